@@ -1,0 +1,33 @@
+//! The unit that travels from a reader to a loader.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::Syntax;
+
+/// Whole records of one file, with all that is needed to parse them.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// How to parse the bytes, and where they come from.
+    pub header: BlockHeader,
+    /// The records.
+    pub bytes: Bytes,
+}
+
+impl Block {
+    /// How much of [`Reader::total_bytes`](crate::Reader::total_bytes) this block stands for.
+    pub fn source_bytes(&self) -> u64 {
+        self.header.source_bytes
+    }
+}
+
+/// How to parse a block, and where it comes from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BlockHeader {
+    pub(crate) file: Arc<str>,
+    pub(crate) syntax: Syntax,
+    pub(crate) first_line: u64,
+    pub(crate) source_bytes: u64,
+}

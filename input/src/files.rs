@@ -1,0 +1,113 @@
+//! Turns the paths that a user gave into a list of files.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::error::{InputError, Result};
+
+/// A file, a pipe or standard input.
+#[derive(Clone, Debug)]
+pub(crate) struct InputFile {
+    pub path: PathBuf,
+    /// Unknown for a pipe.
+    pub size: Option<u64>,
+}
+
+impl InputFile {
+    fn is_stdin(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        if self.is_stdin() {
+            "standard input".to_owned()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+
+    pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(if self.is_stdin() {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(&self.path)?)
+        })
+    }
+
+    /// The extension in lower case, looking past one that names a compression.
+    pub fn extension(&self) -> String {
+        let name = self.path.file_name().unwrap_or_default();
+        let name = name.to_string_lossy().to_lowercase();
+        let mut extensions = name.split('.').skip(1).collect::<Vec<_>>().into_iter();
+        let extension = extensions.rfind(|part| !matches!(*part, "gz" | "zst" | "zstd"));
+        extension.unwrap_or_default().to_owned()
+    }
+}
+
+/// Lists the files, those of a folder and its subfolders in order of name.
+pub(crate) fn list(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let before = files.len();
+        add(path, &mut files)?;
+        if files.len() == before {
+            return Err(InputError::new("this folder holds no files").at(path.display()));
+        }
+    }
+    if files.len() > 1 {
+        refuse_repeats(&files)?;
+    }
+    Ok(files)
+}
+
+fn add(path: &Path, files: &mut Vec<InputFile>) -> Result<()> {
+    let unreadable = |error: io::Error| unreadable(&error).at(path.display());
+    let mut file = InputFile {
+        path: path.to_owned(),
+        size: None,
+    };
+    if !file.is_stdin() {
+        let metadata = fs::metadata(path).map_err(unreadable)?;
+        if metadata.is_dir() {
+            let entries = entries(path).map_err(unreadable)?;
+            return entries.iter().try_for_each(|entry| add(entry, files));
+        }
+        file.size = metadata.is_file().then_some(metadata.len());
+    }
+    files.push(file);
+    Ok(())
+}
+
+/// Leaves out hidden files, and what Spark (`_SUCCESS`) and Excel (`~$book.xlsx`) leave behind.
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if !(entry.file_name().to_string_lossy()).starts_with(['.', '_', '~']) {
+            paths.push(entry.path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+fn refuse_repeats(files: &[InputFile]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for file in files {
+        if !seen.insert(fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone())) {
+            let cause = "this file is given twice, so its baskets would count twice";
+            return Err(InputError::new(cause).at(file.name()));
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn unreadable(error: &io::Error) -> InputError {
+    match error.kind() {
+        io::ErrorKind::NotFound => InputError::new("there is no such file or folder"),
+        _ => InputError::new(format!("cannot be read: {error}")),
+    }
+}

@@ -1,0 +1,97 @@
+//! The worker's half: blocks to flat baskets.
+
+mod baskets;
+mod labels;
+mod parser;
+mod vocabulary;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::block::Block;
+use crate::error::Result;
+use parser::Parser;
+
+pub use labels::Labels;
+
+/// Parses the blocks of one shard.
+#[derive(Default)]
+pub struct Loader {
+    /// Each call to `add` borrows a parser, so there are as many as calls that ever overlapped.
+    idle: Mutex<Vec<Parser>>,
+}
+
+/// The baskets of one shard.
+#[derive(Debug, Default)]
+pub struct Loaded {
+    /// The number of baskets, empty ones included.
+    pub baskets: u64,
+    /// The distinct labels, in no particular order.
+    pub labels: Labels,
+    /// The number of baskets that hold each label. None is zero.
+    pub counts: Vec<u64>,
+    /// The baskets, in no particular order.
+    pub batches: Vec<Batch>,
+}
+
+/// Baskets, end to end.
+#[derive(Debug)]
+pub struct Batch {
+    /// The items. No code appears twice in one basket.
+    pub codes: Vec<u32>,
+    /// Basket `i` is `codes[ends[i - 1]..ends[i]]`.
+    pub ends: Vec<u32>,
+    /// The index in [`Loaded::labels`] of each code. Batches that were coded alike share it.
+    pub label_of: Arc<[u32]>,
+}
+
+impl Batch {
+    /// The codes of each basket.
+    pub fn baskets(&self) -> impl Iterator<Item = &[u32]> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        (starts.zip(&self.ends)).map(|(start, &end)| &self.codes[start as usize..end as usize])
+    }
+}
+
+impl Loader {
+    /// Parses a block. Many threads may call this at once, with the blocks in any order.
+    ///
+    /// After an error the shard is incomplete, and the loader should be dropped.
+    pub fn add(&self, block: Block) -> Result<()> {
+        let mut parser = self.idle().pop().unwrap_or_default();
+        parser.parse(&block)?;
+        self.idle().push(parser);
+        Ok(())
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Parser>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reconciles the parsers' vocabularies and returns the shard.
+    pub fn finish(self) -> Result<Loaded> {
+        let mut parsers = std::mem::take(&mut *self.idle());
+        // The largest vocabulary becomes the shard's, and so needs no translation.
+        parsers.sort_by_key(|parser| parser.vocabulary.labels().len());
+        let Parser {
+            mut vocabulary,
+            baskets,
+        } = parsers.pop().unwrap_or_default();
+        let mut parts = vec![(baskets, (0..vocabulary.labels().len() as u32).collect())];
+        for parser in parsers {
+            let labels = parser.vocabulary.labels().iter();
+            let label_of: Result<Arc<[u32]>> = labels.map(|label| vocabulary.code(label)).collect();
+            parts.push((parser.baskets, label_of?));
+        }
+
+        let mut loaded = Loaded {
+            counts: vec![0; vocabulary.labels().len()],
+            labels: vocabulary.into_labels(),
+            ..Loaded::default()
+        };
+        for (baskets, label_of) in parts {
+            loaded.baskets += baskets.len();
+            (loaded.batches).extend(baskets.finish(label_of, &mut loaded.counts));
+        }
+        Ok(loaded)
+    }
+}

@@ -1,0 +1,117 @@
+//! Gives each distinct label a dense code.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::Labels;
+use crate::error::{InputError, Result, excerpt};
+use crate::limits::LABEL_BYTES;
+use crate::syntax::small_number;
+
+/// Labels, coded from 0 in the order in which they were first seen.
+#[derive(Default)]
+pub(super) struct Vocabulary {
+    labels: Labels,
+    /// For each small whole number, its code plus one; or zero.
+    numbers: Vec<u32>,
+    words: HashTable<Word>,
+    hasher: RandomState,
+}
+
+/// A label that is not a small whole number, and where its text is in `labels`.
+struct Word {
+    start: usize,
+    length: u32,
+    code: u32,
+}
+
+impl Vocabulary {
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    pub fn into_labels(self) -> Labels {
+        self.labels
+    }
+
+    /// The code of a small whole number that has been seen before.
+    #[inline(always)]
+    pub fn known_number(&self, number: u32) -> Option<u32> {
+        self.numbers.get(number as usize)?.checked_sub(1)
+    }
+
+    /// The code of a label, which is added if it is new.
+    #[inline]
+    pub fn code(&mut self, label: &str) -> Result<u32> {
+        let bytes = label.as_bytes();
+        if bytes.first().is_some_and(u8::is_ascii_digit)
+            && let Some(number) = small_number(bytes, 0, bytes.len())
+        {
+            return (self.known_number(number)).map_or_else(|| self.add_number(number, label), Ok);
+        }
+        let hash = hash(&self.hasher, bytes);
+        match (self.words).find(hash, |word| word.text(&self.labels) == bytes) {
+            Some(word) => Ok(word.code),
+            None => self.add_word(hash, label),
+        }
+    }
+
+    #[inline(never)]
+    fn add_number(&mut self, number: u32, label: &str) -> Result<u32> {
+        let index = number as usize;
+        if index >= self.numbers.len() {
+            // Memory that is allocated zeroed costs nothing until it is touched; `resize` touches.
+            let mut grown = vec![0; (index + 1).next_power_of_two()];
+            grown[..self.numbers.len()].copy_from_slice(&self.numbers);
+            self.numbers = grown;
+        }
+        let code = self.add(label)?;
+        self.numbers[index] = code + 1;
+        Ok(code)
+    }
+
+    #[inline(never)]
+    fn add_word(&mut self, label_hash: u64, label: &str) -> Result<u32> {
+        let start = self.labels.bytes().len();
+        let code = self.add(label)?;
+        let word = Word {
+            start,
+            length: label.len() as u32,
+            code,
+        };
+        let rehash = |word: &Word| hash(&self.hasher, word.text(&self.labels));
+        self.words.insert_unique(label_hash, word, rehash);
+        Ok(code)
+    }
+
+    fn add(&mut self, label: &str) -> Result<u32> {
+        if label.len() > LABEL_BYTES {
+            let label = excerpt(label);
+            let cause =
+                format!("the label {label} is longer than the limit of {LABEL_BYTES} bytes");
+            return Err(InputError::new(cause).hint("--delimiter, if this is many labels"));
+        }
+        let code = self.labels.len() as u32;
+        if code == u32::MAX {
+            return Err(InputError::new(format!("there are over {code} items")));
+        }
+        self.labels.push(label);
+        Ok(code)
+    }
+}
+
+impl Word {
+    #[inline(always)]
+    fn text<'a>(&self, labels: &'a Labels) -> &'a [u8] {
+        &labels.bytes()[self.start..][..self.length as usize]
+    }
+}
+
+#[inline(always)]
+pub(super) fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
+}
