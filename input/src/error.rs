@@ -19,11 +19,7 @@ struct Message {
 impl InputError {
     #[cold]
     pub(crate) fn new(cause: impl Display) -> Self {
-        Self(Box::new(Message {
-            place: None,
-            cause: cause.to_string(),
-            notes: Vec::new(),
-        }))
+        Self(Box::new(Message { place: None, cause: cause.to_string(), notes: Vec::new() }))
     }
 
     /// Says where the fault is, unless that is already known more exactly.
@@ -50,9 +46,7 @@ impl Display for Message {
             write!(f, "{place}: ")?;
         }
         f.write_str(&self.cause)?;
-        self.notes
-            .iter()
-            .try_for_each(|(heading, text)| write!(f, "\n  {heading}: {text}"))
+        self.notes.iter().try_for_each(|(heading, text)| write!(f, "\n  {heading}: {text}"))
     }
 }
 

@@ -22,19 +22,11 @@ impl InputFile {
 
     /// What messages call it.
     pub fn name(&self) -> String {
-        if self.is_stdin() {
-            "standard input".to_owned()
-        } else {
-            self.path.display().to_string()
-        }
+        if self.is_stdin() { "standard input".to_owned() } else { self.path.display().to_string() }
     }
 
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(if self.is_stdin() {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(&self.path)?)
-        })
+        Ok(if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) })
     }
 
     /// The extension in lower case, looking past one that names a compression.
@@ -65,10 +57,7 @@ pub(crate) fn list(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
 
 fn add(path: &Path, files: &mut Vec<InputFile>) -> Result<()> {
     let unreadable = |error: io::Error| unreadable(&error).at(path.display());
-    let mut file = InputFile {
-        path: path.to_owned(),
-        size: None,
-    };
+    let mut file = InputFile { path: path.to_owned(), size: None };
     if !file.is_stdin() {
         let metadata = fs::metadata(path).map_err(unreadable)?;
         if metadata.is_dir() {

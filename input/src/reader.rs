@@ -28,17 +28,9 @@ impl Reader {
     /// Opens files, folders, pipes or `-` for standard input.
     pub fn open(paths: &[PathBuf], options: &ReadOptions) -> Result<Self> {
         let files = files::list(paths)?;
-        let first = files
-            .first()
-            .ok_or_else(|| InputError::new("no file was given"))?;
+        let first = files.first().ok_or_else(|| InputError::new("no file was given"))?;
         let (text, syntax) = format::open(first, options)?;
-        Ok(Self {
-            options: options.clone(),
-            files,
-            opened: 1,
-            text,
-            syntax,
-        })
+        Ok(Self { options: options.clone(), files, opened: 1, text, syntax })
     }
 
     /// What is read and how, as in `sales.csv as a basket a row`.
@@ -61,9 +53,7 @@ impl Reader {
         sink: &(dyn Fn(usize, Block) -> Result<(), E> + Sync),
     ) -> Result<(), E> {
         let threads = rayon::current_num_threads();
-        let total = self
-            .total_bytes()
-            .map_or(usize::MAX, |total| total as usize);
+        let total = self.total_bytes().map_or(usize::MAX, |total| total as usize);
         let size = (total / (4 * threads.max(shards))).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
         let state = Mutex::new((self, 0, None::<(usize, E)>));
         let lock = || state.lock().unwrap_or_else(PoisonError::into_inner);
@@ -107,10 +97,7 @@ impl Reader {
         loop {
             let syntax = self.syntax;
             let cut = |bytes: &[u8]| syntax.last_record_end(bytes);
-            if let Some(chunk) = self
-                .text
-                .next_chunk(size, std::mem::take(&mut spare), cut)?
-            {
+            if let Some(chunk) = self.text.next_chunk(size, std::mem::take(&mut spare), cut)? {
                 let header = BlockHeader {
                     file: self.text.file.as_str().into(),
                     syntax,

@@ -52,10 +52,6 @@ impl Stream {
     fn peek(mut bytes: impl Read + Send + 'static, progress: Progress) -> io::Result<Self> {
         let mut magic = Vec::new();
         bytes.by_ref().take(4).read_to_end(&mut magic)?;
-        Ok(Self {
-            bytes: Box::new(Cursor::new(magic.clone()).chain(bytes)),
-            magic,
-            progress,
-        })
+        Ok(Self { bytes: Box::new(Cursor::new(magic.clone()).chain(bytes)), magic, progress })
     }
 }

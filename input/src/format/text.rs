@@ -122,11 +122,7 @@ impl Text {
         bytes.truncate(end);
         let first_line = self.line;
         self.line += line_breaks(&bytes);
-        Ok(Some(Chunk {
-            bytes,
-            first_line,
-            source_bytes,
-        }))
+        Ok(Some(Chunk { bytes, first_line, source_bytes }))
     }
 }
 

@@ -76,10 +76,8 @@ impl Baskets {
     fn close_batch(&mut self) {
         let codes = Vec::with_capacity(BATCH_LENGTH + BATCH_SLACK);
         let ends = Vec::with_capacity(self.ends.len() + self.ends.len() / 4);
-        self.closed.push((
-            mem::replace(&mut self.codes, codes),
-            mem::replace(&mut self.ends, ends),
-        ));
+        self.closed
+            .push((mem::replace(&mut self.codes, codes), mem::replace(&mut self.ends, ends)));
     }
 
     pub fn len(&self) -> u64 {

@@ -72,10 +72,7 @@ impl Loader {
         let mut parsers = std::mem::take(&mut *self.idle());
         // The largest vocabulary becomes the shard's, and so needs no translation.
         parsers.sort_by_key(|parser| parser.vocabulary.labels().len());
-        let Parser {
-            mut vocabulary,
-            baskets,
-        } = parsers.pop().unwrap_or_default();
+        let Parser { mut vocabulary, baskets } = parsers.pop().unwrap_or_default();
         let mut parts = vec![(baskets, (0..vocabulary.labels().len() as u32).collect())];
         for parser in parsers {
             let labels = parser.vocabulary.labels().iter();

@@ -19,10 +19,7 @@ impl Parser {
     pub fn parse(&mut self, block: &Block) -> Result<()> {
         let header = &block.header;
         self.baskets.expect(block.bytes.len() * 8);
-        let mut visitor = EveryCell {
-            parser: self,
-            keep_empty: header.syntax == Syntax::Braces,
-        };
+        let mut visitor = EveryCell { parser: self, keep_empty: header.syntax == Syntax::Braces };
         as_text(&block.bytes)
             .and_then(|text| header.syntax.scan(text, &mut visitor))
             .map_err(|fault| fault.locate(&header.file, header.first_line, &block.bytes))

@@ -76,11 +76,7 @@ impl Vocabulary {
     fn add_word(&mut self, label_hash: u64, label: &str) -> Result<u32> {
         let start = self.labels.bytes().len();
         let code = self.add(label)?;
-        let word = Word {
-            start,
-            length: label.len() as u32,
-            code,
-        };
+        let word = Word { start, length: label.len() as u32, code };
         let rehash = |word: &Word| hash(&self.hasher, word.text(&self.labels));
         self.words.insert_unique(label_hash, word, rehash);
         Ok(code)

@@ -18,12 +18,7 @@ impl<'a, F: Fn(u8) -> bool> Marks<'a, F> {
     /// `is_mark` should be free of branches, so that it compiles to vector instructions.
     #[inline(always)]
     pub fn new(bytes: &'a [u8], is_mark: F) -> Self {
-        let mut marks = Self {
-            bytes,
-            is_mark,
-            base: 0,
-            pending: 0,
-        };
+        let mut marks = Self { bytes, is_mark, base: 0, pending: 0 };
         marks.load(0);
         marks
     }
@@ -43,10 +38,9 @@ impl<'a, F: Fn(u8) -> bool> Marks<'a, F> {
         self.base = base;
         self.pending = match rest.first_chunk::<STRIDE>() {
             Some(stride) => gather(&stride.map(|byte| u8::from((self.is_mark)(byte)))),
-            None => rest
-                .iter()
-                .rev()
-                .fold(0, |bits, &byte| bits << 1 | u64::from((self.is_mark)(byte))),
+            None => {
+                rest.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from((self.is_mark)(byte)))
+            }
         };
     }
 }
@@ -57,9 +51,10 @@ fn gather(flags: &[u8; STRIDE]) -> u64 {
     // The product carries the low bit of each byte into the top byte.
     const SPREAD: u64 = 0x0102_0408_1020_4080;
     let (words, _) = flags.as_chunks::<8>();
-    words.iter().rev().fold(0, |bits, &word| {
-        bits << 8 | u64::from_le_bytes(word).wrapping_mul(SPREAD) >> 56
-    })
+    words
+        .iter()
+        .rev()
+        .fold(0, |bits, &word| bits << 8 | u64::from_le_bytes(word).wrapping_mul(SPREAD) >> 56)
 }
 
 impl<F: Fn(u8) -> bool> Iterator for Marks<'_, F> {

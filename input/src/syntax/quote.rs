@@ -25,9 +25,7 @@ fn closing(bytes: &[u8], open: usize) -> Option<usize> {
 #[inline]
 pub(super) fn starts_cell(bytes: &[u8], position: usize, ends_cell: impl Fn(u8) -> bool) -> bool {
     let mut before = bytes[..position].iter().rev();
-    before
-        .find(|&&byte| ends_cell(byte) || byte != b' ')
-        .is_none_or(|&byte| ends_cell(byte))
+    before.find(|&&byte| ends_cell(byte) || byte != b' ').is_none_or(|&byte| ends_cell(byte))
 }
 
 /// Reads the quoted cell at `open`. Returns it with the position of the byte that ends it.

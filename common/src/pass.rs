@@ -1,0 +1,61 @@
+//! The requests and replies of pass 2 and later.
+//!
+//! Both sides keep the same stack of *levels*. A level is a list of frequent
+//! itemsets of one length, its *members*, numbered from 0 and grouped into
+//! *families* that share all but their last item. Level 0 is one family: the
+//! frequent items. Every two members of a family make a candidate, so
+//! candidates are never listed, and two numbers name one.
+
+use std::ops::Range;
+
+use crate::Count;
+
+/// The tallest stack of levels. An itemset that needs this many has more than
+/// 2^1000 frequent subsets.
+pub const MAX_LEVELS: usize = 1000;
+
+/// The union of two members of one family.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Candidate {
+    /// The earlier member.
+    pub row: u32,
+    /// The later member.
+    pub column: u32,
+}
+
+/// A candidate and how many baskets hold it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// What was counted.
+    pub candidate: Candidate,
+    /// Baskets that hold it.
+    pub count: Count,
+}
+
+/// One step of a pass. Its answer depends only on the shard and on the
+/// requests before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request<'a> {
+    /// Count every candidate in some rows. The reply lists, in order, those
+    /// that reach the shard's floor.
+    Count {
+        /// The level that the rows belong to.
+        level: usize,
+        /// The rows to count.
+        rows: Range<u32>,
+    },
+    /// Count chosen candidates. The reply lists them all, however rare.
+    Recount {
+        /// The level that the candidates belong to.
+        level: usize,
+        /// The candidates, in order.
+        candidates: &'a [Candidate],
+    },
+    /// Replace everything above a level with a new level. There is no reply.
+    Extend {
+        /// The level to build on.
+        level: usize,
+        /// The new level's members. Neighbours with one row form a family.
+        survivors: &'a [Candidate],
+    },
+}

@@ -1,0 +1,150 @@
+//! The workers of a run, wherever they are.
+
+mod discovery;
+mod embedded;
+mod remote;
+
+use std::iter::Sum;
+use std::thread;
+
+use cobasket_common::{Census, Numbering, Request, Tally};
+use cobasket_input::Block;
+use cobasket_worker::Kernel;
+
+pub use discovery::RemoteWorkers;
+
+use crate::error::Error;
+
+/// The workers of one run. Dropping it ends the run on each.
+pub struct Cluster {
+    links: Vec<Box<dyn Link>>,
+    pace: Pace,
+}
+
+/// How a search is cut up, which never changes its result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    /// Independent parts of the search in progress at once.
+    pub lanes: usize,
+    /// A level is broadcast once it has this many members,
+    pub level_members: usize,
+    /// or once their counts add up to this, which bounds its memory on the workers.
+    pub level_counts: u64,
+    /// The least number of ranges of first items for each lane, to even out their load.
+    pub ranges_per_lane: u64,
+}
+
+/// One worker, for the length of one run. Its methods are called in this order.
+pub(crate) trait Link: Send + Sync {
+    fn address(&self) -> &str;
+
+    /// Adds a block to the worker's shard.
+    fn add(&self, block: Block) -> Result<(), Error>;
+
+    /// Ends the input.
+    fn census(&mut self) -> Result<Census, Error>;
+
+    /// Gives the worker its item ids, and waits until it can count.
+    fn number(&mut self, numbering: &Numbering) -> Result<(), Error>;
+
+    /// Bytes moved by the calls above since this was last called.
+    fn take_traffic(&self) -> Traffic;
+
+    fn open_lane(&self) -> Result<Box<dyn Lane + '_>, Error>;
+}
+
+/// One stack of levels on one worker. Sending and receiving are apart so that
+/// all workers can count at once.
+pub(crate) trait Lane {
+    fn send(&mut self, request: &Request<'_>) -> Result<(), Error>;
+
+    /// Waits for the reply to the last request.
+    fn receive(&mut self) -> Result<(), Error>;
+
+    /// The last reply received.
+    fn reply(&self) -> &[Tally];
+
+    /// Bytes moved since this was last called.
+    fn take_traffic(&mut self) -> Traffic;
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traffic {
+    pub sent: u64,
+    pub received: u64,
+}
+
+impl Sum for Traffic {
+    fn sum<I: Iterator<Item = Traffic>>(parts: I) -> Traffic {
+        parts.fold(Traffic::default(), |a, b| Traffic {
+            sent: a.sent + b.sent,
+            received: a.received + b.received,
+        })
+    }
+}
+
+impl Cluster {
+    /// One worker inside this process, on the current rayon pool.
+    pub fn embedded(kernel: Kernel) -> Cluster {
+        Cluster::in_process(1, kernel)
+    }
+
+    /// Several workers inside this process. The result is that of
+    /// [`Cluster::embedded`], by way of all that a real cluster does but the network.
+    pub fn in_process(workers: usize, kernel: Kernel) -> Cluster {
+        let links =
+            (0..workers).map(|_| Box::new(embedded::Embedded::new(kernel)) as Box<dyn Link>);
+        // A request costs no more than a call, so levels are kept small enough to stay in cache.
+        let pace = Pace {
+            lanes: rayon::current_num_threads(),
+            level_members: 1 << 10,
+            level_counts: 1 << 18,
+            ranges_per_lane: 64,
+        };
+        Cluster { links: links.collect(), pace }
+    }
+
+    /// Starts a run on each of some running workers.
+    pub fn connect(workers: &RemoteWorkers) -> Result<Cluster, Error> {
+        let remotes = workers.connect()?;
+        let threads = remotes.iter().map(remote::Remote::threads).max().unwrap_or(1);
+        // Each request waits on the network, so levels are large, and spare lanes fill the waits.
+        let pace = Pace {
+            lanes: (2 * threads + 1).min(256),
+            level_members: 1 << 15,
+            level_counts: (1 << 21) * remotes.len() as u64,
+            ranges_per_lane: 16,
+        };
+        Ok(Cluster {
+            links: remotes.into_iter().map(|remote| Box::new(remote) as _).collect(),
+            pace,
+        })
+    }
+
+    pub(crate) fn links(&self) -> &[Box<dyn Link>] {
+        &self.links
+    }
+
+    pub(crate) fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    /// Calls `ask` on all workers at once, with each one's shard number.
+    pub(crate) fn ask_each<T: Send>(
+        &mut self,
+        ask: impl Fn(usize, &mut dyn Link) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let (first, others) = self.links.split_first_mut().expect("a cluster has a worker");
+        let ask = &ask;
+        thread::scope(|scope| {
+            let others: Vec<_> = (1..)
+                .zip(others)
+                .map(|(shard, link)| scope.spawn(move || ask(shard, link.as_mut())))
+                .collect();
+            let others = others
+                .into_iter()
+                .map(|other| other.join().expect("asking a worker does not panic"));
+            [ask(0, first.as_mut())].into_iter().chain(others).collect()
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Why a run stops.
+
+use cobasket_input::InputError;
+use cobasket_worker::LoadError;
+
+/// Why a run stopped. Each message is for the user.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The input or the options are at fault.
+    #[error("{0}")]
+    Input(String),
+    /// A worker could not be reached, or failed.
+    #[error("worker {address} {problem}")]
+    Worker {
+        /// The worker's name, as the user gave it.
+        address: String,
+        /// What went wrong, to follow the name in a sentence.
+        problem: String,
+    },
+    /// The cluster as a whole is not what was asked for.
+    #[error("{0}")]
+    Cluster(String),
+    /// The answer is larger than the query allows.
+    #[error("the answer has at least {at_least} results")]
+    TooManyResults {
+        /// A lower bound on its size.
+        at_least: u64,
+    },
+    /// The answer may be small, but finding it takes too many itemsets.
+    #[error("the search has to go through at least {at_least} frequent itemsets")]
+    TooManyItemsets {
+        /// A lower bound on their number.
+        at_least: u64,
+    },
+}
+
+impl From<InputError> for Error {
+    fn from(error: InputError) -> Error {
+        Error::Input(error.to_string())
+    }
+}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Error {
+        Error::Input(error.to_string())
+    }
+}

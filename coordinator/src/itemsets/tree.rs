@@ -1,0 +1,181 @@
+//! The frequent itemsets under a range of first items, packed into bytes.
+//!
+//! The tree is a run of *lists*, each holding what extends one node: how many
+//! perfect extensions and children there are, the perfect extensions, and then
+//! each child's item, count and the position of its own list. Numbers take as
+//! few bytes as the largest of their kind needs, so a node is about 7 bytes and
+//! can still be found by its index.
+
+use cobasket_common::{Count, ItemId};
+
+const POSITION: Field = Field { bytes: 4, mask: u32::MAX as u64 };
+
+/// Every field is read and written as this many bytes.
+const WORD: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+struct Field {
+    bytes: usize,
+    mask: u64,
+}
+
+impl Field {
+    fn holding(largest: u64) -> Field {
+        let bytes = (largest | 1).ilog2() as usize / 8 + 1;
+        Field { bytes, mask: u64::MAX >> (64 - 8 * bytes) }
+    }
+}
+
+/// Where a node keeps the position of its list.
+#[derive(Clone, Copy, Default)]
+pub struct Slot(u32);
+
+/// An itemset: the items on the path to it.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub item: ItemId,
+    pub count: Count,
+    /// 0, where the first items are listed, if nothing extends it.
+    list: u32,
+}
+
+/// What extends one node.
+#[derive(Clone, Copy, Default)]
+pub struct List {
+    start: usize,
+    pub perfect: usize,
+    pub children: usize,
+}
+
+#[derive(Default)]
+pub struct Tree {
+    /// At least a word longer than `len`.
+    bytes: Vec<u8>,
+    len: usize,
+    item: Field,
+    count: Field,
+}
+
+impl Tree {
+    /// Empties the tree. The first list pushed after this holds its first items.
+    pub fn reset(&mut self, items: usize, largest: Count) {
+        self.len = 0;
+        self.item = Field::holding(items as u64);
+        self.count = Field::holding(largest.0);
+    }
+
+    /// A copy without the spare room.
+    pub fn to_fit(&self) -> Tree {
+        Tree { bytes: self.bytes[..self.len + WORD].to_vec(), ..*self }
+    }
+
+    /// Whether positions are about to outgrow their field.
+    pub fn is_full(&self) -> bool {
+        self.len > 3 << 30
+    }
+
+    /// Makes the next list the one that extends a node.
+    #[inline]
+    pub fn link(&mut self, slot: Slot) {
+        self.bytes[slot.0 as usize..][..POSITION.bytes]
+            .copy_from_slice(&(self.len as u32).to_le_bytes());
+    }
+
+    /// Starts a list. Its perfect extensions must follow, and then its children.
+    #[inline]
+    pub fn begin_list(&mut self, perfect: usize, children: usize) {
+        let end = self.len + (2 + perfect) * self.item.bytes + children * self.node_bytes() + WORD;
+        if self.bytes.len() < end {
+            self.bytes.resize(end + (1 << 12), 0);
+        }
+        self.push(self.item, perfect as u64);
+        self.push(self.item, children as u64);
+    }
+
+    #[inline]
+    pub fn push_optional(&mut self, item: ItemId) {
+        self.push(self.item, item.0.into());
+    }
+
+    #[inline]
+    pub fn push_node(&mut self, item: ItemId, count: Count) -> Slot {
+        self.push(self.item, item.0.into());
+        self.push(self.count, count.0);
+        let slot = Slot(self.len as u32);
+        self.push(POSITION, 0);
+        slot
+    }
+
+    pub fn first_items(&self) -> List {
+        self.list_at(0)
+    }
+
+    #[inline]
+    pub fn extensions(&self, node: Node) -> List {
+        if node.list == 0 { List::default() } else { self.list_at(node.list as usize) }
+    }
+
+    #[inline]
+    pub fn perfect(&self, list: List) -> impl Iterator<Item = ItemId> {
+        (0..list.perfect).map(move |index| self.item_at(list.start + index * self.item.bytes))
+    }
+
+    #[inline]
+    pub fn child(&self, list: List, index: usize) -> Node {
+        let start = self.child_start(list, index);
+        Node {
+            item: self.item_at(start),
+            count: Count(self.read(self.count, start + self.item.bytes)),
+            list: self.read(POSITION, start + self.item.bytes + self.count.bytes) as u32,
+        }
+    }
+
+    /// The child with this item, if the children are in id order.
+    #[inline]
+    pub fn find(&self, list: List, item: ItemId) -> Option<Node> {
+        let item_of = |index| self.item_at(self.child_start(list, index));
+        let (mut low, mut left) = (0, list.children);
+        while left > 1 {
+            let half = left / 2;
+            low = std::hint::select_unpredictable(item_of(low + half) <= item, low + half, low);
+            left -= half;
+        }
+        (left == 1 && item_of(low) == item).then(|| self.child(list, low))
+    }
+
+    #[inline]
+    fn list_at(&self, position: usize) -> List {
+        List {
+            perfect: self.read(self.item, position) as usize,
+            children: self.read(self.item, position + self.item.bytes) as usize,
+            start: position + 2 * self.item.bytes,
+        }
+    }
+
+    #[inline]
+    fn child_start(&self, list: List, index: usize) -> usize {
+        list.start + list.perfect * self.item.bytes + index * self.node_bytes()
+    }
+
+    #[inline]
+    fn node_bytes(&self) -> usize {
+        self.item.bytes + self.count.bytes + POSITION.bytes
+    }
+
+    #[inline]
+    fn item_at(&self, position: usize) -> ItemId {
+        ItemId(self.read(self.item, position) as u32)
+    }
+
+    #[inline]
+    fn read(&self, field: Field, position: usize) -> u64 {
+        let word = self.bytes[position..position + WORD].try_into().expect("a word");
+        u64::from_le_bytes(word) & field.mask
+    }
+
+    #[inline]
+    fn push(&mut self, field: Field, value: u64) {
+        self.bytes[self.len..self.len + WORD].copy_from_slice(&value.to_le_bytes());
+        self.len += field.bytes;
+    }
+}

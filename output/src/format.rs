@@ -1,0 +1,60 @@
+//! The output formats and their names.
+
+use std::path::Path;
+use std::str::FromStr;
+
+/// A way to write results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Aligned columns for a person, best first.
+    Table,
+    /// Comma-separated values.
+    Csv,
+    /// Tab-separated values.
+    Tsv,
+    /// One JSON object on each line.
+    Jsonl,
+    /// Items and a count in brackets, as other miners write them.
+    Fimi,
+}
+
+/// Each format's name, then the other extensions that mean it.
+const NAMES: [(Format, &str, &[&str]); 5] = [
+    (Format::Table, "table", &[]),
+    (Format::Csv, "csv", &[]),
+    (Format::Tsv, "tsv", &["tab"]),
+    (Format::Jsonl, "jsonl", &["ndjson"]),
+    (Format::Fimi, "fimi", &["dat"]),
+];
+
+/// Extensions that promise something other than what any format writes.
+const FOREIGN: [&str; 12] =
+    ["json", "xml", "html", "htm", "pdf", "parquet", "xlsx", "xls", "ods", "gz", "zst", "zip"];
+
+impl Format {
+    /// The name of each format.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.into_iter().map(|(_, name, _)| name)
+    }
+
+    /// The format that a file's extension asks for: CSV if it asks for nothing,
+    /// and `None` if it asks for something that cannot be written.
+    pub fn for_file(path: &Path) -> Option<Format> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let known = NAMES
+            .into_iter()
+            .find(|&(_, name, others)| name == extension || others.contains(&&*extension));
+        known
+            .map(|(format, ..)| format)
+            .or((!FOREIGN.contains(&&*extension)).then_some(Format::Csv))
+    }
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Format, String> {
+        let known = NAMES.into_iter().find(|(_, name, _)| name.eq_ignore_ascii_case(text));
+        known.map(|(format, ..)| format).ok_or_else(|| format!("no format is called {text}"))
+    }
+}

@@ -1,0 +1,40 @@
+//! Numbers as a person reads them.
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    let mut digits = number.to_string();
+    for place in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
+    }
+    digits
+}
+
+/// `1 rule`, `2 rules`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// A share as a percentage, with at least two significant digits. Only the whole shows as 100%.
+pub fn percent(share: f64) -> String {
+    let percent = share * 100.0;
+    let decimals =
+        if percent > 0.0 && percent < 1.0 { 1 - percent.log10().floor() as i32 } else { 1 };
+    format!("{:.*}%", decimals as usize, if share < 1.0 { percent.min(99.9) } else { percent })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_go_in_threes() {
+        let shown = [0, 999, 1000, 123_456, 1_234_567].map(grouped);
+        assert_eq!(shown, ["0", "999", "1,000", "123,456", "1,234,567"]);
+    }
+
+    #[test]
+    fn a_share_is_never_rounded_to_nothing_or_to_everything() {
+        let shown = [0.0, 0.000_012_3, 0.001_12, 0.25, 0.999_99, 1.0].map(percent);
+        assert_eq!(shown, ["0.0%", "0.0012%", "0.11%", "25.0%", "99.9%", "100.0%"]);
+    }
+}

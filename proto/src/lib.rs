@@ -1,0 +1,46 @@
+//! The gRPC contract, its generated code, and the conversions between its
+//! messages and the types of `cobasket_common`.
+
+mod address;
+mod candidates;
+mod parts;
+
+pub use address::stays_on_this_machine;
+pub use generated::*;
+pub use parts::{block_parts, census_parts, numbering_parts, request_parts, tallies_parts};
+
+use std::time::Duration;
+
+#[allow(missing_docs, clippy::all)]
+mod generated {
+    tonic::include_proto!("cobasket.v1");
+}
+
+/// What a coordinator sends in [`Start`].
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The port that a worker listens on unless told otherwise.
+pub const DEFAULT_PORT: u16 = 7411;
+
+/// Each side pings the other this often, so a frozen or cut-off peer is noticed.
+pub const PING_INTERVAL: Duration = Duration::from_secs(1);
+
+/// A peer that takes longer than this to answer a ping is gone.
+pub const PING_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// Bytes in flight on one call. HTTP/2's default throttles a load over any real latency.
+pub const STREAM_WINDOW: u32 = 4 << 20;
+
+/// Bytes in flight on one connection: the most that HTTP/2 allows, so that a
+/// call that is not being read never holds up another.
+pub const CONNECTION_WINDOW: u32 = u32::MAX >> 1;
+
+/// A message whose parts do not fit together.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Malformed;
+
+impl From<Malformed> for tonic::Status {
+    fn from(_: Malformed) -> tonic::Status {
+        tonic::Status::invalid_argument("a message was malformed or out of turn")
+    }
+}

@@ -1,0 +1,187 @@
+//! Cuts anything long into messages well under gRPC's limit of 4 MiB, and puts
+//! it together again.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use cobasket_common::{Candidate, Census, Count, ItemId, Numbering, Request, Tally};
+
+use crate::count_request::Step;
+use crate::{
+    BlockPart, Candidates, CandidatesPart, CensusPart, CountRequest, Malformed, NumberingPart,
+    Rows, TalliesPart,
+};
+
+const BYTES_IN_A_PART: usize = 1 << 20;
+
+/// An entry takes at most 25 bytes.
+const ENTRIES_IN_A_PART: usize = 1 << 16;
+
+/// Covers `0..len` with at least one range, and says which is the last.
+fn ranges(len: usize, step: usize) -> impl Iterator<Item = (Range<usize>, bool)> {
+    (0..len.max(1))
+        .step_by(step)
+        .map(move |start| (start..len.min(start + step), start + step >= len))
+}
+
+/// The messages that carry a block.
+pub fn block_parts(header: String, bytes: Bytes) -> impl Iterator<Item = BlockPart> {
+    let mut header = Some(header);
+    ranges(bytes.len(), BYTES_IN_A_PART).map(move |(range, last)| BlockPart {
+        bytes: bytes.slice(range),
+        header: header.take_if(|_| last),
+    })
+}
+
+/// The messages that carry a census.
+pub fn census_parts(census: Census) -> Vec<CensusPart> {
+    let empty = CensusPart {
+        baskets: census.baskets.0,
+        longest_basket: census.longest_basket,
+        ..CensusPart::default()
+    };
+    let mut parts = Vec::new();
+    let (mut part, mut bytes) = (empty.clone(), 0);
+    for (label, count) in census.labels.into_iter().zip(census.counts) {
+        if bytes >= BYTES_IN_A_PART || part.labels.len() >= ENTRIES_IN_A_PART {
+            parts.push(std::mem::replace(&mut part, empty.clone()));
+            bytes = 0;
+        }
+        bytes += label.len();
+        part.labels.push(label);
+        part.counts.push(count.0);
+    }
+    parts.push(CensusPart { last: true, ..part });
+    parts
+}
+
+impl CensusPart {
+    /// Adds this part to those before it.
+    pub fn append_to(self, census: &mut Census) -> Result<(), Malformed> {
+        if self.labels.len() != self.counts.len() {
+            return Err(Malformed);
+        }
+        census.baskets = Count(self.baskets);
+        census.longest_basket = self.longest_basket;
+        census.labels.extend(self.labels);
+        census.counts.extend(self.counts.into_iter().map(Count));
+        Ok(())
+    }
+}
+
+/// The messages that carry a numbering.
+pub fn numbering_parts(numbering: &Numbering) -> impl Iterator<Item = NumberingPart> {
+    ranges(numbering.item_of_label.len(), ENTRIES_IN_A_PART).map(|(range, last)| NumberingPart {
+        item_of_label: numbering.item_of_label[range]
+            .iter()
+            .map(|item| item.map_or(0, |item| item.0 + 1))
+            .collect(),
+        items: numbering.items,
+        floor: numbering.floor.0,
+        last,
+    })
+}
+
+impl NumberingPart {
+    /// Adds this part to those before it.
+    pub fn append_to(&self, numbering: &mut Numbering) {
+        numbering.items = self.items;
+        numbering.floor = Count(self.floor);
+        numbering
+            .item_of_label
+            .extend(self.item_of_label.iter().map(|code| code.checked_sub(1).map(ItemId)));
+    }
+}
+
+/// The messages that carry a request.
+pub fn request_parts(request: &Request<'_>) -> Vec<CountRequest> {
+    let list = |level: usize, candidates: &[Candidate], step: fn(CandidatesPart) -> Step| {
+        let part = |(range, last): (Range<usize>, bool)| {
+            let candidates = Some(Candidates::pack(candidates[range].iter().copied()));
+            CountRequest {
+                step: Some(step(CandidatesPart { level: level as u32, candidates, last })),
+            }
+        };
+        ranges(candidates.len(), ENTRIES_IN_A_PART).map(part).collect()
+    };
+    match *request {
+        Request::Count { level, ref rows } => {
+            let rows = Rows { level: level as u32, start: rows.start, end: rows.end };
+            vec![CountRequest { step: Some(Step::Count(rows)) }]
+        }
+        Request::Recount { level, candidates } => list(level, candidates, Step::Recount),
+        Request::Extend { level, survivors } => list(level, survivors, Step::Extend),
+    }
+}
+
+/// The messages that carry a reply.
+pub fn tallies_parts(tallies: &[Tally]) -> impl Iterator<Item = TalliesPart> {
+    ranges(tallies.len(), ENTRIES_IN_A_PART).map(|(range, last)| {
+        let tallies = &tallies[range];
+        TalliesPart {
+            candidates: Some(Candidates::pack(tallies.iter().map(|tally| tally.candidate))),
+            counts: tallies.iter().map(|tally| tally.count.0).collect(),
+            last,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+
+    use super::*;
+
+    const GRPC_LIMIT: usize = 4 << 20;
+
+    #[test]
+    fn a_reply_of_any_length_survives_the_trip() {
+        for len in [0, 1, ENTRIES_IN_A_PART, 3 * ENTRIES_IN_A_PART + 1] {
+            let scatter = |n: u32| n.wrapping_mul(0x9e37_79b9);
+            let tally = |n: u32| Tally {
+                candidate: Candidate { row: scatter(n / (1 + n % 3)), column: scatter(!n) },
+                count: Count(u64::MAX - u64::from(n)),
+            };
+            let sent: Vec<Tally> = (0..len as u32).map(tally).collect();
+            let parts: Vec<TalliesPart> = tallies_parts(&sent).collect();
+            let mut received = Vec::new();
+            for (index, part) in parts.iter().enumerate() {
+                assert!(part.encoded_len() < GRPC_LIMIT);
+                assert_eq!(part.last, index + 1 == parts.len());
+                part.append_to(&mut received).unwrap();
+            }
+            assert_eq!(received, sent);
+        }
+    }
+
+    #[test]
+    fn a_census_of_long_labels_survives_the_trip() {
+        let sent = Census {
+            baskets: Count(7),
+            longest_basket: 3,
+            labels: (0..2000).map(|n| format!("{n:>5000}")).collect(),
+            counts: (0..2000).map(Count).collect(),
+        };
+        let mut received = Census::default();
+        for part in census_parts(sent.clone()) {
+            assert!(part.encoded_len() < GRPC_LIMIT);
+            part.append_to(&mut received).unwrap();
+        }
+        assert_eq!(received, sent);
+    }
+
+    #[test]
+    fn lists_of_unequal_length_are_malformed() {
+        let whole = tallies_parts(&[Tally::default(); 2]).next().unwrap();
+        let spoil: [fn(&mut TalliesPart); 3] = [
+            |part| part.counts.push(1),
+            |part| part.candidates.as_mut().unwrap().row_lengths[0] += 1,
+            |part| part.candidates.as_mut().unwrap().row_steps.push(1),
+        ];
+        for spoil in spoil {
+            let mut part = whole.clone();
+            spoil(&mut part);
+            assert_eq!(part.append_to(&mut Vec::new()), Err(Malformed));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The command line.
+
+mod cluster;
+mod mining;
+
+use clap::{ArgAction, Parser, Subcommand};
+
+pub use cluster::{ClusterArgs, ProcessArgs, WorkerArgs};
+pub use mining::{MiningArgs, OutputArgs, RulesArgs};
+
+/// Finds what is bought together, exactly, on one machine or many.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  cobasket rules baskets.csv --min-support 0.5% --min-confidence 60%
+  cobasket itemsets retail.dat --min-count 100 -o itemsets.csv
+  cobasket rules baskets.csv --workers 127.0.0.1:7411,127.0.0.1:7412"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Log each step on standard error; twice for more
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Mine association rules: baskets with these items also have those
+    Rules(RulesArgs),
+    /// Mine frequent itemsets: items that share many baskets
+    Itemsets(MiningArgs),
+    /// Serve counts to coordinators
+    Worker(WorkerArgs),
+}
+
+/// A whole number of at least 1, with or without `_` or `,` between thousands.
+fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+    let mut groups = text.split([',', '_']);
+    let in_thousands = groups.next().is_some_and(|first| !first.starts_with('0'))
+        && groups.all(|group| group.len() == 3);
+    let digits = if in_thousands { text.replace([',', '_'], "") } else { text.to_owned() };
+    let number = digits
+        .parse()
+        .ok()
+        .filter(|&number| number > 0)
+        .and_then(|number: u64| T::try_from(number).ok());
+    number.ok_or_else(|| "write a whole number, 1 or more".to_owned())
+}
+
+#[test]
+fn the_definition_is_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

@@ -1,0 +1,40 @@
+//! Messages and exit codes.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// Why a command stopped short.
+pub enum Failure {
+    /// The options or the input are wrong.
+    Usage(String),
+    /// The run failed: a worker, a limit or the disk.
+    Run(String),
+    /// Whoever read the results has seen enough.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// A write to `name` failed.
+    pub fn writing(name: impl Display, error: io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::Run(format!("cannot write {name}: {error}")),
+        }
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (message, code) = match self {
+            Failure::Usage(message) => (message, 2),
+            Failure::Run(message) => (message, 1),
+            Failure::ClosedPipe => return ExitCode::SUCCESS,
+        };
+        say(format_args!("error: {message}"));
+        ExitCode::from(code)
+    }
+}
+
+/// Prints a line on standard error. Unlike `eprintln!`, it survives that being closed.
+pub fn say(line: impl Display) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}

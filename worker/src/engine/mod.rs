@@ -1,0 +1,19 @@
+//! The counting engine. It sees dense item ids and counts, and nothing of
+//! files, labels or the network.
+
+mod baskets;
+mod bitmaps;
+mod counter;
+mod kernel;
+mod level;
+mod lists;
+mod shard;
+mod tallies;
+
+pub use baskets::Baskets;
+pub use counter::{BadRequest, Counter};
+pub use kernel::Kernel;
+pub use shard::Shard;
+
+#[cfg(test)]
+mod tests;
