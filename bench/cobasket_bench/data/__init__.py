@@ -1,0 +1,1 @@
+"""The files that are mined: public, generated, and rewritten in other formats."""

@@ -1,0 +1,1 @@
+"""How to call each program, and how to read what it reports."""

@@ -1,0 +1,1 @@
+"""Each suite chooses rows and entrants, races them, and lays out the results."""
