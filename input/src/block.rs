@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::Syntax;
+use crate::chunk::Origin;
+use crate::plan::Plan;
 
 /// Whole records of one file, with all that is needed to parse them.
 #[derive(Clone, Debug)]
@@ -26,8 +27,15 @@ impl Block {
 /// How to parse a block, and where it comes from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BlockHeader {
-    pub(crate) file: Arc<str>,
-    pub(crate) syntax: Syntax,
-    pub(crate) first_line: u64,
+    pub(crate) origin: Origin,
+    pub(crate) content: Content,
     pub(crate) source_bytes: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Content {
+    /// Text in which each row is a basket.
+    Rows { first_line: u64, plan: Arc<Plan> },
+    /// Keys and items, as `pairs` writes them. One key under two file numbers is an error.
+    Pairs { file_number: u32 },
 }

@@ -4,19 +4,33 @@
 //! files are to be read and cuts them into [`Block`]s; a [`Loader`] parses the blocks of one shard
 //! into flat arrays of item codes. The baskets never depend on where blocks are cut, or on the
 //! number of shards or threads.
+//!
+//! On the way, `format` turns any file into text that `syntax` can split into rows of cells, and
+//! `detect` looks at the first rows to make the `plan` by which rows become baskets. So formats
+//! know nothing of layouts, nor layouts of formats.
 
 mod block;
+mod chunk;
+mod columns;
+mod deal;
+mod detect;
 mod error;
 mod files;
 mod format;
 mod limits;
 mod load;
 mod options;
+mod pairs;
+mod plan;
 mod reader;
 mod syntax;
+mod table;
+mod value;
 
 pub use block::{Block, BlockHeader};
+pub use columns::find_column;
 pub use error::InputError;
 pub use load::{Batch, Labels, Loaded, Loader};
-pub use options::{Layout, ReadOptions, SharedKeys};
+pub use options::{DateOrder, DecimalMark, Layout, ReadOptions, SharedKeys};
 pub use reader::Reader;
+pub use table::{Table, TableRow, read_table};

@@ -1,7 +1,18 @@
 //! Bounds on the input, set far above real use so that a wrong file fails quickly.
 
+use crate::error::{InputError, Result, excerpt};
+
 /// The longest record: a row, a basket in braces or a JSON value.
 pub(crate) const RECORD_BYTES: usize = 16 << 20;
 
-/// The longest label.
-pub(crate) const LABEL_BYTES: usize = 4096;
+const LABEL_BYTES: usize = 4096;
+
+#[inline]
+pub(crate) fn check_label(label: &str) -> Result<()> {
+    if label.len() <= LABEL_BYTES {
+        return Ok(());
+    }
+    let label = excerpt(label);
+    let cause = format!("the label {label} is longer than the limit of {LABEL_BYTES} bytes");
+    Err(InputError::new(cause).hint("--delimiter, if this is many labels"))
+}

@@ -62,6 +62,18 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long))]
     pub no_header: bool,
 
+    /// Skip this many lines at the top of each file, such as a title
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub skip_lines: Option<u64>,
+
+    /// How to read a date such as 01/02/2024
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ORDER"))]
+    pub date_order: Option<DateOrder>,
+
+    /// How to read a number such as 1,234
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MARK"))]
+    pub decimal: Option<DecimalMark>,
+
     /// The sheet of a workbook, by name or by position from 1
     #[cfg_attr(feature = "clap", arg(long, value_name = "SHEET"))]
     pub sheet: Option<String>,
@@ -91,4 +103,26 @@ pub enum SharedKeys {
     Merge,
     /// Different baskets: each file numbers its own
     Separate,
+}
+
+/// The order of day and month in a date that does not start with the year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum DateOrder {
+    /// Day, month, year
+    Dmy,
+    /// Month, day, year
+    Mdy,
+}
+
+/// What comes before the fraction of a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum DecimalMark {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
 }

@@ -1,41 +1,72 @@
-//! The coordinator's half: files to blocks.
+//! The coordinator's half: opens files one after another, each with the plan that suits it.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
-use bytes::Bytes;
-
-use crate::block::{Block, BlockHeader};
+use crate::chunk::Origin;
+use crate::detect;
 use crate::error::{InputError, Result};
 use crate::files::{self, InputFile};
-use crate::format::{self, Text};
-use crate::options::ReadOptions;
-use crate::syntax::Syntax;
-
-const SMALLEST_BLOCK: usize = 16 << 10;
-const LARGEST_BLOCK: usize = 256 << 10;
+use crate::format::{self, Piece, Rows, Shape};
+use crate::options::{Layout, ReadOptions};
+use crate::plan::Plan;
 
 /// Decides how files are read, and cuts them into blocks.
 pub struct Reader {
-    options: ReadOptions,
+    pub(crate) options: ReadOptions,
     files: Vec<InputFile>,
-    opened: usize,
-    text: Text,
-    syntax: Syntax,
+    /// The first file that holds any row. The others must have its layout.
+    first: Arc<Reading>,
+    current: Arc<Reading>,
+    rows: Box<dyn Rows>,
+}
+
+/// How one file is read.
+pub(crate) struct Reading {
+    /// Its place in the list of files.
+    pub number: usize,
+    pub origin: Origin,
+    pub plan: Arc<Plan>,
+    format: String,
+    is_empty: bool,
 }
 
 impl Reader {
-    /// Opens files, folders, pipes or `-` for standard input.
+    /// Opens files, folders, pipes or `-` for standard input, and decides their layout or refuses.
+    ///
+    /// Only the first file is looked at now. The others are checked as they are reached.
     pub fn open(paths: &[PathBuf], options: &ReadOptions) -> Result<Self> {
+        detect::check_options(options)?;
         let files = files::list(paths)?;
-        let first = files.first().ok_or_else(|| InputError::new("no file was given"))?;
-        let (text, syntax) = format::open(first, options)?;
-        Ok(Self { options: options.clone(), files, opened: 1, text, syntax })
+        if files.is_empty() {
+            return Err(InputError::new("no file was given"));
+        }
+        let (mut first, mut rows) = open_file(&files, 0, options, None)?;
+        while first.is_empty && first.number + 1 < files.len() {
+            (first, rows) = open_file(&files, first.number + 1, options, None)?;
+        }
+        Ok(Self { options: options.clone(), files, current: first.clone(), first, rows })
     }
 
-    /// What is read and how, as in `sales.csv as a basket a row`.
+    /// What is read and how, as in `sales.csv as a basket a row, comma-separated, no header`.
     pub fn description(&self) -> String {
-        format!("{} as a basket a row", self.text.file)
+        let Reading { origin, plan, format, .. } = &*self.first;
+        let others = match self.files.len() - 1 {
+            0 => String::new(),
+            1 => " and 1 more file".to_owned(),
+            more => format!(" and {more} more files"),
+        };
+        format!("{}{others} as {}, {format}", origin.file, plan.describe())
+    }
+
+    /// The layout that was asked for or found.
+    pub fn layout(&self) -> Layout {
+        self.first.plan.layout()
+    }
+
+    /// The files, with those of folders listed.
+    pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.files.iter().map(|file| file.path.as_path())
     }
 
     /// The size of the files as stored, unless one is a pipe.
@@ -43,75 +74,69 @@ impl Reader {
         self.files.iter().map(|file| file.size).sum()
     }
 
-    /// Cuts the input into blocks and hands each to `sink` with a shard number below `shards`.
-    ///
-    /// It runs on the current rayon pool and calls `sink` from all its threads at once, each
-    /// holding one block. It stops at an error, and returns the one earliest in the input.
-    pub fn deal<E: From<InputError> + Send>(
-        self,
-        shards: usize,
-        sink: &(dyn Fn(usize, Block) -> Result<(), E> + Sync),
-    ) -> Result<(), E> {
-        let threads = rayon::current_num_threads();
-        let total = self.total_bytes().map_or(usize::MAX, |total| total as usize);
-        let size = (total / (4 * threads.max(shards))).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
-        let state = Mutex::new((self, 0, None::<(usize, E)>));
-        let lock = || state.lock().unwrap_or_else(PoisonError::into_inner);
-        let work = || {
-            let mut spare = Vec::new();
-            loop {
-                let mut guard = lock();
-                let (reader, dealt, None) = &mut *guard else {
-                    return;
-                };
-                let number = *dealt;
-                *dealt += 1;
-                let block = reader.next_block(size, std::mem::take(&mut spare));
-                drop(guard);
-                let outcome = match block {
-                    Ok(None) => return,
-                    Ok(Some(block)) => {
-                        let bytes = block.bytes.clone();
-                        let outcome = sink(number % shards, block);
-                        spare = bytes.try_into_mut().map(Vec::from).unwrap_or_default();
-                        outcome
-                    }
-                    Err(error) => Err(error.into()),
-                };
-                if let Err(error) = outcome {
-                    let failure = &mut lock().2;
-                    if failure.as_ref().is_none_or(|(first, _)| number < *first) {
-                        *failure = Some((number, error));
-                    }
-                }
-            }
-        };
-        rayon::in_place_scope(|scope| {
-            (1..threads.min(total / size + 1)).for_each(|_| scope.spawn(|_| work()));
-            work();
-        });
-        lock().2.take().map_or(Ok(()), |(_, error)| Err(error))
-    }
-
-    fn next_block(&mut self, size: usize, mut spare: Vec<u8>) -> Result<Option<Block>> {
+    /// About `size` bytes of the input. `spare` is an allocation to reuse.
+    pub(crate) fn next_piece(
+        &mut self,
+        size: usize,
+        mut spare: Vec<u8>,
+    ) -> Result<Option<(Arc<Reading>, Piece)>> {
         loop {
-            let syntax = self.syntax;
-            let cut = |bytes: &[u8]| syntax.last_record_end(bytes);
-            if let Some(chunk) = self.text.next_chunk(size, std::mem::take(&mut spare), cut)? {
-                let header = BlockHeader {
-                    file: self.text.file.as_str().into(),
-                    syntax,
-                    first_line: chunk.first_line,
-                    source_bytes: chunk.source_bytes,
-                };
-                let bytes = Bytes::from(chunk.bytes);
-                return Ok(Some(Block { header, bytes }));
+            let piece = self.rows.next(size, std::mem::take(&mut spare));
+            if let Some(piece) = piece.map_err(|error| error.at(&self.current.origin.file))? {
+                return Ok(Some((self.current.clone(), piece)));
             }
-            let Some(file) = self.files.get(self.opened) else {
+            let next = self.current.number + 1;
+            if next == self.files.len() {
                 return Ok(None);
-            };
-            self.opened += 1;
-            (self.text, self.syntax) = format::open(file, &self.options)?;
+            }
+            (self.current, self.rows) =
+                open_file(&self.files, next, &self.options, Some(&self.first))?;
         }
     }
+}
+
+fn open_file(
+    files: &[InputFile],
+    number: usize,
+    options: &ReadOptions,
+    first: Option<&Reading>,
+) -> Result<(Arc<Reading>, Box<dyn Rows>)> {
+    let file = &files[number];
+    let open = || {
+        let mut source = format::open(file, options, first.map(|first| first.origin.syntax))?;
+        let decision = detect::decide(&mut source, options, first.map(|first| &*first.plan))?;
+        let plan = decision.plan;
+        if let Some(first) = first.filter(|_| !decision.is_empty) {
+            check_alike(&plan, first)?;
+        }
+        source.rows.start(decision.data_offset, plan.used())?;
+        let header = match source.shape {
+            Shape::Unknown if plan.has_header => ", with a header",
+            Shape::Unknown => ", no header",
+            _ => "",
+        };
+        let title = match decision.title_rows {
+            0 => String::new(),
+            1 => " below 1 title row".to_owned(),
+            rows => format!(" below {rows} title rows"),
+        };
+        let reading = Reading {
+            number,
+            origin: source.origin,
+            plan: Arc::new(plan),
+            format: format!("{}{header}{title}", source.format),
+            is_empty: decision.is_empty,
+        };
+        Ok((Arc::new(reading), source.rows))
+    };
+    open().map_err(|error: InputError| error.at(file.name()))
+}
+
+fn check_alike(plan: &Plan, first: &Reading) -> Result<()> {
+    if plan.layout() == first.plan.layout() {
+        return Ok(());
+    }
+    let (this, that) = (plan.describe(), first.plan.describe());
+    let cause = format!("this file has {this}, but {} has {that}", first.origin.file);
+    Err(InputError::new(cause).hint("naming only files of one layout"))
 }

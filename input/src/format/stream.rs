@@ -4,12 +4,16 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::files::InputFile;
+use crate::error::Result;
+use crate::files::{InputFile, unreadable};
 
 /// Decompressed bytes, whose first few can be looked at to tell the format.
 pub(super) struct Stream {
     pub bytes: Box<dyn Read + Send>,
     pub magic: Vec<u8>,
+    /// Whether a control character comes early, as it does not in text that starts like a magic.
+    pub is_binary: bool,
+    pub is_compressed: bool,
     pub progress: Progress,
 }
 
@@ -38,20 +42,32 @@ impl Stream {
     pub fn open(file: &InputFile) -> io::Result<Self> {
         let progress = Progress::default();
         let raw = Self::peek(Counted(file.open()?, progress.clone()), progress)?;
-        match raw.magic[..] {
-            [0x1f, 0x8b, ..] => {
-                Self::peek(flate2::read::MultiGzDecoder::new(raw.bytes), raw.progress)
-            }
+        let bytes: Box<dyn Read + Send> = match raw.magic[..] {
+            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(raw.bytes)),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                Self::peek(zstd::Decoder::new(raw.bytes)?, raw.progress)
+                Box::new(zstd::Decoder::new(raw.bytes)?)
             }
-            _ => Ok(raw),
-        }
+            _ => return Ok(raw),
+        };
+        Ok(Self { is_compressed: true, ..Self::peek(bytes, raw.progress)? })
+    }
+
+    /// The whole file in memory, for a format that is read from its end.
+    pub fn read_all(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.bytes.read_to_end(&mut bytes);
+        read.map(|_| bytes).map_err(|error| unreadable(&error))
     }
 
     fn peek(mut bytes: impl Read + Send + 'static, progress: Progress) -> io::Result<Self> {
-        let mut magic = Vec::new();
-        bytes.by_ref().take(4).read_to_end(&mut magic)?;
-        Ok(Self { bytes: Box::new(Cursor::new(magic.clone()).chain(bytes)), magic, progress })
+        let mut head = Vec::with_capacity(32);
+        bytes.by_ref().take(16).read_to_end(&mut head)?;
+        Ok(Self {
+            magic: head[..head.len().min(4)].to_vec(),
+            is_binary: (head.iter()).any(|b| b.is_ascii_control() && !b.is_ascii_whitespace()),
+            is_compressed: false,
+            bytes: Box::new(Cursor::new(head).chain(bytes)),
+            progress,
+        })
     }
 }

@@ -1,19 +1,21 @@
 //! Decodes a stream and cuts it at record boundaries.
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::stream::{Progress, Stream};
+use crate::chunk::{Chunk, Origin};
 use crate::error::{InputError, Result};
 use crate::files::{InputFile, unreadable};
 use crate::limits::RECORD_BYTES;
-use crate::syntax::{Fault, line_breaks};
+use crate::syntax::{Fault, as_text, line_breaks};
 
 /// UTF-8 text, read a run of whole records at a time.
-pub(crate) struct Text {
-    pub file: String,
+pub(super) struct Text {
+    pub file: Arc<str>,
     source: Box<dyn Read + Send>,
     progress: Progress,
     /// The encoding that is being turned into UTF-8, if any.
@@ -21,18 +23,14 @@ pub(crate) struct Text {
     /// Read but not yet handed out; it starts at the start of a record, on line `line`.
     pending: Vec<u8>,
     line: u64,
+    /// The source has no more bytes.
     ended: bool,
-}
-
-/// Whole records.
-pub(crate) struct Chunk {
-    pub bytes: Vec<u8>,
-    pub first_line: u64,
-    pub source_bytes: u64,
+    /// The last chunk has been handed out.
+    finished: bool,
 }
 
 impl Text {
-    pub(super) fn new(file: &InputFile, stream: Stream, encoding: Option<&str>) -> Result<Self> {
+    pub fn new(file: &InputFile, stream: Stream, encoding: Option<&str>) -> Result<Self> {
         let stated = encoding.map(find_encoding).transpose()?;
         let marked = Encoding::for_bom(&stream.magic).map(|(encoding, _)| encoding);
         let decoding = marked.or(stated).filter(|&encoding| encoding != UTF_8);
@@ -41,15 +39,61 @@ impl Text {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(stream.bytes);
-        Ok(Self {
-            file: file.name(),
-            source: Box::new(source),
-            progress: stream.progress,
+        Ok(Self::from_source(file, Box::new(source), stream.progress, decoding))
+    }
+
+    /// Text that is already in memory.
+    pub fn from_bytes(file: &InputFile, bytes: Vec<u8>, progress: Progress) -> Self {
+        Self::from_source(file, Box::new(io::Cursor::new(bytes)), progress, None)
+    }
+
+    fn from_source(
+        file: &InputFile,
+        source: Box<dyn Read + Send>,
+        progress: Progress,
+        decoding: Option<&'static Encoding>,
+    ) -> Self {
+        Self {
+            file: file.name().into(),
+            source,
+            progress,
             decoding,
             pending: Vec::new(),
             line: 1,
             ended: false,
-        })
+            finished: false,
+        }
+    }
+
+    /// Places a fault, whose offset counts from the first byte not yet consumed.
+    pub fn locate(&self, fault: Fault) -> InputError {
+        Origin::lines_of(self.file.clone()).locate(fault, self.line, &self.pending)
+    }
+
+    /// Consumes bytes that have been peeked at.
+    pub fn skip(&mut self, length: usize) {
+        self.line += line_breaks(&self.pending[..length]);
+        self.pending.drain(..length);
+    }
+
+    /// Consumes one line, and returns it without its line break.
+    pub fn read_line(&mut self) -> Result<Option<String>> {
+        let length = self.measure(1 << 10, |bytes| {
+            let end = memchr::memchr2(b'\n', b'\r', bytes.split_last()?.1)?;
+            Some(end + 1)
+        })?;
+        let bytes = &self.pending[..length];
+        let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(length);
+        let line = as_text(&bytes[..end]).map_err(|fault| self.locate(fault))?;
+        let line = line.to_owned();
+        let is_crlf = self.pending[end..].starts_with(b"\r\n");
+        self.skip((end + 1 + usize::from(is_crlf)).min(self.pending.len()));
+        Ok((length > 0).then_some(line))
+    }
+
+    /// The place of the line that `read_line` last returned.
+    pub fn last_place(&self) -> String {
+        Origin::lines_of(self.file.clone()).place((self.line - 1).max(1))
     }
 
     /// At least `length` bytes, if there are so many, without consuming them.
@@ -77,7 +121,7 @@ impl Text {
         let error = InputError::new(format!("this is not {} text", encoding.name()))
             .hint("--encoding with the file's encoding");
         let offset = from + offset;
-        Err(Fault { offset, error }.locate(&self.file, self.line, &self.pending))
+        Err(self.locate(Fault { offset, error }))
     }
 
     /// The length of a run of whole records of about `size` bytes, or of one longer record.
@@ -98,10 +142,28 @@ impl Text {
                 let limit = RECORD_BYTES >> 20;
                 let cause = format!("this record is longer than the limit of {limit} MiB");
                 let error = InputError::new(cause).hint("looking for a quote that is never closed");
-                return Err(Fault { offset: 0, error }.locate(&self.file, self.line, &[]));
+                return Err(self.locate(Fault { offset: 0, error }));
             }
             size = (size * 2).min(RECORD_BYTES);
         }
+    }
+
+    /// Copies whole records from the start: about `size` bytes, or more if lines are long.
+    pub fn sample(
+        &mut self,
+        mut size: usize,
+        last_record_end: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Chunk> {
+        const LARGEST: usize = 1 << 20;
+        let lines = size as u64 / 256;
+        while size < LARGEST && self.peek(size)?.len() >= size {
+            if line_breaks(&self.pending[..size]) >= lines {
+                break;
+            }
+            size *= 2;
+        }
+        let end = self.measure(size, last_record_end)?;
+        Ok(Chunk { bytes: self.pending[..end].to_vec(), first_line: self.line, ..Chunk::default() })
     }
 
     /// Takes about `size` bytes of whole records. `spare` is an allocation to reuse.
@@ -111,18 +173,23 @@ impl Text {
         mut spare: Vec<u8>,
         last_record_end: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<Option<Chunk>> {
-        let end = self.measure(size, last_record_end)?;
-        let source_bytes = self.progress.take();
-        if end == 0 && source_bytes == 0 {
+        if self.finished {
             return Ok(None);
         }
+        let end = self.measure(size, last_record_end)?;
+        self.finished = self.ended && end == self.pending.len();
         spare.clear();
         spare.extend_from_slice(&self.pending[end..]);
         let mut bytes = std::mem::replace(&mut self.pending, spare);
         bytes.truncate(end);
         let first_line = self.line;
         self.line += line_breaks(&bytes);
-        Ok(Some(Chunk { bytes, first_line, source_bytes }))
+        Ok(Some(Chunk {
+            bytes,
+            first_line,
+            source_bytes: self.progress.take(),
+            is_last: self.finished,
+        }))
     }
 }
 

@@ -1,10 +1,12 @@
 //! The worker's half: blocks to flat baskets.
 
 mod baskets;
+mod groups;
 mod labels;
 mod parser;
 mod vocabulary;
 
+use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::block::Block;
@@ -69,15 +71,29 @@ impl Loader {
 
     /// Reconciles the parsers' vocabularies and returns the shard.
     pub fn finish(self) -> Result<Loaded> {
-        let mut parsers = std::mem::take(&mut *self.idle());
+        let mut parsers = mem::take(&mut *self.idle());
         // The largest vocabulary becomes the shard's, and so needs no translation.
         parsers.sort_by_key(|parser| parser.vocabulary.labels().len());
-        let Parser { mut vocabulary, baskets } = parsers.pop().unwrap_or_default();
-        let mut parts = vec![(baskets, (0..vocabulary.labels().len() as u32).collect())];
-        for parser in parsers {
+        let mut vocabulary = (parsers.last_mut())
+            .map(|parser| mem::take(&mut parser.vocabulary))
+            .unwrap_or_default();
+        let mut largest = Some(identity(vocabulary.labels().len()));
+        let (mut parts, mut keyed) = (Vec::new(), Vec::new());
+        for parser in parsers.into_iter().rev() {
             let labels = parser.vocabulary.labels().iter();
-            let label_of: Result<Arc<[u32]>> = labels.map(|label| vocabulary.code(label)).collect();
-            parts.push((parser.baskets, label_of?));
+            let label_of = match largest.take() {
+                Some(identity) => identity,
+                None => labels.map(|label| vocabulary.code(label)).collect::<Result<_>>()?,
+            };
+            if !parser.keyed.is_empty() {
+                keyed.push((parser.keyed, label_of.clone()));
+            }
+            parts.push((parser.baskets, label_of));
+        }
+        if !keyed.is_empty() {
+            let label_of = identity(vocabulary.labels().len());
+            let grouped = groups::group(keyed)?.into_iter();
+            parts.extend(grouped.map(|baskets| (baskets, label_of.clone())));
         }
 
         let mut loaded = Loaded {
@@ -91,4 +107,8 @@ impl Loader {
         }
         Ok(loaded)
     }
+}
+
+fn identity(labels: usize) -> Arc<[u32]> {
+    (0..labels as u32).collect()
 }

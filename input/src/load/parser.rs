@@ -3,31 +3,80 @@
 use std::borrow::Cow;
 
 use super::baskets::Baskets;
+use super::groups::KeyedItems;
 use super::vocabulary::Vocabulary;
-use crate::block::Block;
-use crate::error::Result;
-use crate::syntax::{Syntax, Visitor, as_text, small_number};
+use crate::block::{Block, Content};
+use crate::error::{InputError, Result};
+use crate::pairs::read_field;
+use crate::plan::Plan;
+use crate::syntax::{Fault, Syntax, Visitor, small_number, trim};
 
 /// Parses blocks one after another, with a vocabulary of its own.
 #[derive(Default)]
 pub(super) struct Parser {
     pub vocabulary: Vocabulary,
     pub baskets: Baskets,
+    pub keyed: KeyedItems,
 }
 
 impl Parser {
     pub fn parse(&mut self, block: &Block) -> Result<()> {
-        let header = &block.header;
-        self.baskets.expect(block.bytes.len() * 8);
-        let mut visitor = EveryCell { parser: self, keep_empty: header.syntax == Syntax::Braces };
-        as_text(&block.bytes)
-            .and_then(|text| header.syntax.scan(text, &mut visitor))
-            .map_err(|fault| fault.locate(&header.file, header.first_line, &block.bytes))
+        let origin = &block.header.origin;
+        match &block.header.content {
+            Content::Rows { first_line, plan } => {
+                self.baskets.expect(block.bytes.len() * 8);
+                origin.scan(&block.bytes, *first_line, |text| {
+                    self.parse_rows(text, origin.syntax, plan)
+                })
+            }
+            Content::Pairs { file_number } => {
+                self.keyed.name_file(*file_number, &origin.file);
+                (self.parse_pairs(&block.bytes, *file_number)).map_err(|e| e.at(&origin.file))
+            }
+        }
+    }
+
+    fn parse_rows(&mut self, text: &str, syntax: Syntax, plan: &Plan) -> Result<(), Fault> {
+        if plan.is_every_cell() {
+            let mut visitor = EveryCell { parser: self, keep_empty: syntax.keeps_blank_rows() };
+            return syntax.scan(text, &mut visitor);
+        }
+        let mut scratch = String::new();
+        syntax.for_each_row(text, |row| {
+            if plan.admits(row, syntax)? {
+                plan.for_each_label(row, &mut scratch, |label| self.push_label(label))?;
+                self.baskets.end_basket();
+            }
+            Ok(())
+        })
+    }
+
+    fn parse_pairs(&mut self, mut bytes: &[u8], file: u32) -> Result<()> {
+        let damaged = || InputError::new("a block of keys and items is damaged");
+        let mut partition = None;
+        while !bytes.is_empty() {
+            let key = read_field(&mut bytes).ok_or_else(damaged)?;
+            let (before, item) = (bytes, read_field(&mut bytes).ok_or_else(damaged)?);
+            let end = before.len() - bytes.len();
+            let number = small_number(before, end - item.len(), end);
+            let code = match number.and_then(|number| self.vocabulary.known_number(number)) {
+                None if !item.is_empty() => {
+                    let label = str::from_utf8(item).map_err(|_| damaged())?;
+                    Some(self.vocabulary.code(label)?)
+                }
+                code => code,
+            };
+            if !key.is_empty() {
+                partition = Some(KeyedItems::partition_of(key));
+            }
+            (self.keyed).push(partition.ok_or_else(damaged)?, key, file, code);
+        }
+        Ok(())
     }
 
     #[inline]
     fn push_label(&mut self, label: &str) -> Result<()> {
-        let label = label.trim();
+        let label = trim(label);
         if !label.is_empty() {
             self.baskets.push(self.vocabulary.code(label)?);
         }

@@ -6,8 +6,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::Labels;
-use crate::error::{InputError, Result, excerpt};
-use crate::limits::LABEL_BYTES;
+use crate::error::{InputError, Result};
+use crate::limits::check_label;
 use crate::syntax::small_number;
 
 /// Labels, coded from 0 in the order in which they were first seen.
@@ -83,12 +83,7 @@ impl Vocabulary {
     }
 
     fn add(&mut self, label: &str) -> Result<u32> {
-        if label.len() > LABEL_BYTES {
-            let label = excerpt(label);
-            let cause =
-                format!("the label {label} is longer than the limit of {LABEL_BYTES} bytes");
-            return Err(InputError::new(cause).hint("--delimiter, if this is many labels"));
-        }
+        check_label(label)?;
         let code = self.labels.len() as u32;
         if code == u32::MAX {
             return Err(InputError::new(format!("there are over {code} items")));

@@ -2,9 +2,13 @@
 
 mod braces;
 mod delimited;
+pub(crate) mod escaped;
+mod list;
 mod marks;
 mod number;
+mod numbered;
 mod quote;
+mod rows;
 
 use std::borrow::Cow;
 
@@ -12,7 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{InputError, Result};
 
+pub(crate) use list::{for_each_item, is_bracketed};
 pub(crate) use number::small_number;
+pub(crate) use numbered::{RowWriter, Unit};
+pub(crate) use rows::{Row, trim};
 
 /// How text is divided into rows and cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +30,8 @@ pub(crate) enum Syntax {
     Words,
     /// `{a,b}{c}`, on any number of lines.
     Braces,
+    /// What every other format is turned into: see [`RowWriter`].
+    Numbered(Unit),
 }
 
 /// Receives the rows of a text.
@@ -57,8 +66,25 @@ impl Syntax {
             Self::Delimited(_) => Err(InputError::new("the delimiter is not an ASCII character")),
             Self::Words => delimited::scan_words(text, &mut offset, visitor),
             Self::Braces => braces::scan(text, &mut offset, visitor),
+            Self::Numbered(_) => numbered::scan(text, &mut offset, visitor),
         }
         .map_err(|error| Fault { offset, error })
+    }
+
+    /// Whether a row of blank cells is an empty basket, rather than no basket.
+    pub fn keeps_blank_rows(self) -> bool {
+        matches!(self, Self::Braces | Self::Numbered(_))
+    }
+
+    /// The syntax that a `--delimiter` or `--item-delimiter` asks for.
+    pub fn from_delimiter(delimiter: &str) -> Result<Self> {
+        match delimiter.as_bytes() {
+            b"space" | b" " => Ok(Self::Words),
+            b"tab" | b"\\t" | b"\t" => Ok(Self::Delimited(b'\t')),
+            &[byte] if !b"\"\r\n".contains(&byte) => Ok(Self::Delimited(byte)),
+            _ => Err(InputError::new(format!("{delimiter:?} cannot be a delimiter"))
+                .hint("one ASCII character, tab or space")),
+        }
     }
 
     /// The end of the last whole record in `bytes`, which start at the start of a record.
@@ -69,6 +95,7 @@ impl Syntax {
             Self::Delimited(delimiter) => {
                 quote::last_record_end(bytes, delimited::ends_cell(delimiter), last_line_end)
             }
+            Self::Numbered(_) => Self::Delimited(b',').last_record_end(bytes),
             Self::Words => quote::last_record_end(bytes, delimited::ends_word, last_line_end),
             Self::Braces => quote::last_record_end(bytes, braces::ends_label, |bytes| {
                 Some(memchr::memrchr(b'}', bytes)? + 1)
@@ -77,7 +104,7 @@ impl Syntax {
     }
 }
 
-fn last_line_end(bytes: &[u8]) -> Option<usize> {
+pub(crate) fn last_line_end(bytes: &[u8]) -> Option<usize> {
     Some(memchr::memrchr2(b'\n', b'\r', bytes)? + 1)
 }
 
@@ -106,12 +133,4 @@ pub(crate) fn as_text(bytes: &[u8]) -> Result<&str, Fault> {
         "--encoding with the file's encoding, such as windows-1252, utf-16le, gbk or shift_jis",
     );
     Err(Fault { offset, error })
-}
-
-impl Fault {
-    /// Places the error by file and line, given the text in which it was found.
-    pub fn locate(self, file: &str, first_line: u64, bytes: &[u8]) -> InputError {
-        let line = first_line.saturating_add(line_breaks(&bytes[..self.offset]));
-        self.error.at(format_args!("{file}, line {line}"))
-    }
 }

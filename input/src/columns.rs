@@ -1,0 +1,113 @@
+//! Finds the columns that options name.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{InputError, Result, excerpt};
+
+/// A choice of columns, counted from 0.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Selection {
+    Only(Vec<usize>),
+    AllBut(Vec<usize>),
+}
+
+impl Selection {
+    pub const ALL: Self = Self::AllBut(Vec::new());
+
+    pub fn contains(&self, column: usize) -> bool {
+        match self {
+            Self::Only(columns) => columns.contains(&column),
+            Self::AllBut(columns) => !columns.contains(&column),
+        }
+    }
+}
+
+/// The index of the column that `wanted` names: a name in any letter case, or a position from 1.
+pub fn find_column(names: &[String], wanted: &str) -> Result<usize> {
+    let wanted = wanted.trim();
+    let refuse = |cause: String| InputError::new(cause).note("columns", list(names));
+    if let Some(position) = position(wanted) {
+        return (position.checked_sub(1)).filter(|&index| index < names.len()).ok_or_else(|| {
+            let last = names.len();
+            refuse(format!("there is no column {wanted}; they go from 1 to {last}"))
+        });
+    }
+    let folded = fold(wanted);
+    let mut matches: Vec<usize> =
+        (0..names.len()).filter(|&index| fold(&names[index]) == folded).collect();
+    if matches.iter().any(|&index| names[index] == wanted) {
+        matches.retain(|&index| names[index] == wanted);
+    }
+    match matches[..] {
+        [index] => Ok(index),
+        [] => Err(refuse(format!("no column is named {}", excerpt(wanted)))),
+        [first, second, ..] => Err(refuse(format!("two columns are named {}", excerpt(wanted)))
+            .hint(format!("its position, {} or {}", first + 1, second + 1))),
+    }
+}
+
+/// Finds the columns of an option that takes `COL[,COL]`. A name may itself hold a comma.
+pub(crate) fn find_columns(names: &[String], lists: &[String]) -> Result<Vec<usize>> {
+    let mut columns = Vec::new();
+    for list in lists {
+        match find_column(names, list) {
+            Ok(column) => columns.push(column),
+            Err(_) => {
+                for wanted in list.split(',') {
+                    columns.push(find_column(names, wanted)?);
+                }
+            }
+        }
+    }
+    Ok(columns)
+}
+
+pub(crate) fn position(wanted: &str) -> Option<usize> {
+    wanted.trim().parse().ok()
+}
+
+/// Evens out letter case and spacing: a header that wraps in its cell holds a line break.
+pub(crate) fn fold(name: &str) -> String {
+    let words: Vec<&str> = name.split_whitespace().collect();
+    words.join(" ").to_lowercase()
+}
+
+/// The names, for a message.
+pub(crate) fn list(names: &[String]) -> String {
+    const SHOWN: usize = 24;
+    let shown = names.iter().take(SHOWN).enumerate().map(|(index, name)| {
+        let is_plain = name.len() <= 40 && !name.contains(char::is_control);
+        match name.as_str() {
+            "" => (index + 1).to_string(),
+            _ if is_plain => name.clone(),
+            _ => excerpt(name),
+        }
+    });
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// How to name a column on a command line: by its name if that finds it, or else by position.
+pub(crate) fn spelling(names: &[String], column: usize) -> String {
+    let is_usable = |name: &&String| {
+        !name.is_empty()
+            && !name.contains(|c: char| c.is_control() || ",'<>=!".contains(c))
+            && !name.starts_with('-')
+            && find_column(names, name).is_ok_and(|found| found == column)
+    };
+    (names.get(column).filter(is_usable)).map_or_else(|| (column + 1).to_string(), String::clone)
+}
+
+/// Columns as one shell argument.
+pub(crate) fn argument(names: &[String], columns: &[usize]) -> String {
+    let spellings: Vec<String> = columns.iter().map(|&c| spelling(names, c)).collect();
+    let text = spellings.join(",");
+    if text.contains(|c: char| !c.is_alphanumeric() && !"_-.,".contains(c)) {
+        format!("'{text}'")
+    } else {
+        text
+    }
+}

@@ -1,0 +1,85 @@
+//! What cells look like.
+
+use foldhash::HashSet;
+
+use crate::syntax::is_bracketed;
+use crate::value::{read_date, read_flag, read_number};
+
+/// What may separate the items of a list in one cell.
+pub(super) const LIST_SEPARATORS: [char; 3] = [',', ';', '|'];
+
+/// Whether there are any cells, and at least `percent` of them pass.
+pub(super) fn share<T>(
+    cells: impl IntoIterator<Item = T>,
+    percent: usize,
+    mut test: impl FnMut(T) -> bool,
+) -> bool {
+    let (passed, all) = (cells.into_iter())
+        .fold((0, 0), |(passed, all), cell| (passed + usize::from(test(cell)), all + 1));
+    all > 0 && passed * 100 >= all * percent
+}
+
+pub(super) fn distinct<'a>(cells: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
+    cells.collect()
+}
+
+fn has_digit(cell: &str) -> bool {
+    cell.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub(super) fn is_whole(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    has_digit(cell) && read_number(cell.trim_end_matches('%'), None).next().is_some()
+}
+
+/// A date, or a time of day.
+pub(super) fn is_date(cell: &str) -> bool {
+    let is_time = || cell.contains(':') && cell.split(':').all(|p| p.len() <= 2 && is_whole(p));
+    has_digit(cell) && !is_whole(cell) && (is_time() || read_date(cell, None).next().is_some())
+}
+
+pub(super) fn is_flag(cell: &str) -> bool {
+    read_flag(cell).is_some()
+}
+
+pub(super) fn is_list(cell: &str) -> bool {
+    is_bracketed(cell) || cell.contains(LIST_SEPARATORS)
+}
+
+/// The text around a cell's last run of digits, and its value: `T100` gives `T`, 100 and nothing.
+pub(super) fn numbered(cell: &str) -> Option<(&str, u64, &str)> {
+    let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
+    let before = cell[..end].trim_end_matches(|c: char| c.is_ascii_digit());
+    Some((before, cell[before.len()..end].parse().ok()?, &cell[end..]))
+}
+
+/// What labels of one series share: `sku12` and `sku7` have one pattern, as have `a` and `b`.
+pub(super) fn pattern(cell: &str) -> Option<(&str, &str)> {
+    let is_letter = cell.chars().nth(1).is_none();
+    let series = numbered(cell).map(|(before, _, after)| (before, after));
+    series.or(is_letter.then_some(("one", "letter")))
+}
+
+/// Whether a column's name holds one of these words, or a longer one that starts or ends so.
+pub(super) fn is_named(name: &str, words: &[&str]) -> bool {
+    let name = name.to_lowercase();
+    let is_like = |part: &str, word: &&str| {
+        part == *word || (word.len() > 3 && (part.starts_with(word) || part.ends_with(word)))
+    };
+    let mut parts = name.split(|c: char| !c.is_alphabetic());
+    parts.any(|part| words.iter().any(|word| is_like(part, word)))
+}
+
+/// Whether names only number the places in a basket: `Item 1, Item 2`, `V1, V2` or `0, 1`.
+pub(super) fn are_place_names<'a>(names: impl Iterator<Item = &'a str>) -> bool {
+    let Some(places) = names.map(numbered).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let follows = |pair: &[(&str, u64, &str)]| {
+        (pair[0].0, pair[0].1.checked_add(1), pair[0].2) == (pair[1].0, Some(pair[1].1), pair[1].2)
+    };
+    places.len() > 1 && places[0].1 <= 2 && places.windows(2).all(follows)
+}

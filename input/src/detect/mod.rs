@@ -1,0 +1,192 @@
+//! Decides how a file is read, from the options and its first rows. In doubt, it refuses.
+
+mod advice;
+mod cells;
+mod header;
+mod layout;
+mod suspicion;
+
+use crate::chunk::Record;
+use crate::columns::{self, find_columns};
+use crate::error::{InputError, Result};
+use crate::format::{Shape, Source};
+use crate::options::{Layout, ReadOptions};
+use crate::plan::{Condition, Items, Plan, column_of};
+use crate::syntax::Syntax;
+use header::Role;
+
+pub(crate) use header::title_rows;
+
+/// How to read one file.
+pub(crate) struct Decision {
+    pub plan: Plan,
+    /// Where in the sample the data starts.
+    pub data_offset: usize,
+    pub title_rows: usize,
+    /// The file has no rows at all, so it shows no layout.
+    pub is_empty: bool,
+}
+
+/// The first rows of data, as a table.
+struct Sample<'a> {
+    /// A name for each column; blank where there is none.
+    names: Vec<String>,
+    has_names: bool,
+    rows: &'a [Record<'a>],
+    ignored: Vec<usize>,
+    syntax: Syntax,
+}
+
+impl Sample<'_> {
+    /// The columns that may hold items.
+    fn columns(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.names.len()).filter(|column| !self.ignored.contains(column))
+    }
+
+    /// A column's cells that are not blank.
+    fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        let cells = self.rows.iter().map(move |row| row.get(column));
+        cells.filter(|cell| !cell.is_empty())
+    }
+
+    /// A row's cells that may be items, with their columns.
+    fn items<'r>(&self, row: &'r Record<'_>) -> impl Iterator<Item = (usize, &'r str)> + Clone {
+        (row.filled()).filter(|(column, _)| !self.ignored.contains(column))
+    }
+
+    fn argument(&self, columns: &[usize]) -> String {
+        columns::argument(&self.names, columns)
+    }
+}
+
+/// The layout that the options state or imply.
+fn stated_layout(options: &ReadOptions) -> Option<Layout> {
+    let is_long = options.item.is_some() || !options.basket.is_empty();
+    (options.layout)
+        .or(is_long.then_some(Layout::Long))
+        .or(options.items.as_ref().map(|_| Layout::Baskets))
+}
+
+/// Refuses options that contradict each other.
+pub(crate) fn check_options(options: &ReadOptions) -> Result<()> {
+    let layout = stated_layout(options);
+    let is_long = options.item.is_some() || !options.basket.is_empty();
+    let needs_names = matches!(layout, Some(Layout::OneHot | Layout::Table));
+    let cause = if is_long && layout != Some(Layout::Long) {
+        "--basket and --item are for --layout long"
+    } else if options.items.is_some() && layout != Some(Layout::Baskets) {
+        "--items is for a list in one column; with a row for each item, the option is --item"
+    } else if options.no_header && options.header {
+        "--header and --no-header cannot both hold"
+    } else if options.no_header && needs_names {
+        "this layout names its items after the columns, so --no-header cannot hold"
+    } else {
+        return (options.conditions.iter()).try_for_each(|text| column_of(text).map(drop));
+    };
+    Err(InputError::new(cause))
+}
+
+/// `precedent` is the plan of the run's first file, which settles doubt about a header.
+pub(crate) fn decide(
+    source: &mut Source,
+    options: &ReadOptions,
+    precedent: Option<&Plan>,
+) -> Result<Decision> {
+    let every_cell =
+        |is_empty| Decision { plan: Plan::EVERY_CELL, data_offset: 0, title_rows: 0, is_empty };
+    if let Shape::Lists = source.shape {
+        refuse_columns(options, &source.format)?;
+        return Ok(every_cell(false));
+    }
+    let chunk = source.rows.sample()?;
+    let records = source.origin.records(&chunk)?;
+    let syntax = source.origin.syntax;
+
+    let (title_rows, role) = match &source.shape {
+        Shape::Columns(_) => (0, Role::Data),
+        _ if records.is_empty() => return Ok(every_cell(true)),
+        _ => header::find(&records, options, precedent, syntax),
+    };
+    let (top, rows) = records.split_at(title_rows + usize::from(role != Role::Data));
+    let names = match &source.shape {
+        Shape::Columns(names) => Some(names.clone()),
+        _ => top.last().map(Record::to_strings),
+    };
+    let sample = Sample::new(names, rows, syntax, options)?;
+    let items = match (role, layout::choose(&sample, options, role == Role::Unclear)) {
+        (Role::Unclear, Ok(_)) => {
+            let first = &records[title_rows];
+            return Err(header::doubt(first).at(source.origin.place(first.line)));
+        }
+        (_, items) => items?,
+    };
+    let conditions = (options.conditions.iter())
+        .map(|text| Condition::new(text, &sample.names, rows, syntax, options))
+        .collect::<Result<_>>()?;
+    let mut plan =
+        Plan { names: sample.names, has_header: role == Role::Header, conditions, items };
+    if plan.is_every_cell() {
+        plan.names.clear();
+    }
+    Ok(Decision {
+        is_empty: rows.is_empty() && matches!(plan.items, Items::Cells { .. }),
+        data_offset: match rows.first() {
+            _ if top.is_empty() => 0,
+            Some(row) => row.offset,
+            None => chunk.bytes.len(),
+        },
+        plan,
+        title_rows,
+    })
+}
+
+impl<'a> Sample<'a> {
+    fn new(
+        names: Option<Vec<String>>,
+        rows: &'a [Record<'a>],
+        syntax: Syntax,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let has_names = names.is_some();
+        let mut names = names.unwrap_or_default();
+        // A few wide rows are faults to report, but many show columns that have no name.
+        let mut widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();
+        widths.sort_unstable();
+        let is_tabular = has_names || stated_layout(options) == Some(Layout::Long);
+        let width = match is_tabular {
+            true => widths.get(widths.len().saturating_sub(1) / 2),
+            false => widths.last(),
+        };
+        let written = rows.first().filter(|_| is_tabular && !has_names);
+        let width = width.copied().max(written.map(|row| row.width));
+        let is_shifted = has_names && stated_layout(options).is_some() && options.ignore.is_empty();
+        if !is_shifted {
+            names.resize(names.len().max(width.unwrap_or(0)), String::new());
+        }
+
+        let mut ignored = find_columns(&names, &options.ignore)?;
+        let is_index = |(column, name): (usize, &String)| match name.as_str() {
+            "" => has_names && column == 0,
+            name => matches!(name, "Unnamed: 0" | "__index_level_0__"),
+        };
+        let indexes = names.iter().enumerate().filter(|&named| is_index(named));
+        ignored.extend(indexes.map(|(column, _)| column));
+        ignored.sort_unstable();
+        ignored.dedup();
+        Ok(Self { names, has_names, rows, ignored, syntax })
+    }
+}
+
+/// Braces and JSON lists have no columns for options to name.
+fn refuse_columns(options: &ReadOptions, format: &str) -> Result<()> {
+    let names_columns = options.items.is_some()
+        || options.header
+        || !options.ignore.is_empty()
+        || !options.conditions.is_empty()
+        || stated_layout(options).is_some_and(|layout| layout != Layout::Baskets);
+    if !names_columns {
+        return Ok(());
+    }
+    let cause = format!("this file holds lists of items ({format}), so it has no columns");
+    Err(InputError::new(cause).hint("no option about layout, columns or a header"))
+}

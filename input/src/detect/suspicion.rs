@@ -1,0 +1,223 @@
+//! Looks for signs that rows are something other than baskets of items.
+//!
+//! A false alarm costs the user one option; a miss gives wrong rules. The thresholds lean
+//! accordingly, while letting a few baskets typed by hand through.
+
+use foldhash::HashMap;
+
+use super::Sample;
+use super::cells::{
+    are_place_names, distinct, is_date, is_flag, is_list, is_number, is_whole, numbered, pattern,
+    share,
+};
+use crate::error::excerpt;
+use crate::syntax::Syntax;
+
+/// Enough rows for a regularity not to be chance.
+const MANY_ROWS: usize = 20;
+
+pub(super) enum Suspicion {
+    Id(usize),
+    Date(usize),
+    Size(usize),
+    Numbers(usize),
+    Lists(usize),
+    /// Each column has values of its own.
+    Table,
+    Sequences,
+}
+
+impl Suspicion {
+    pub fn describe(&self, sample: &Sample<'_>) -> String {
+        let (column, what) = match *self {
+            Self::Id(column) => (column, "looks like an id"),
+            Self::Date(column) => (column, "looks like a date or time"),
+            Self::Size(column) => (column, "looks like the number of items"),
+            Self::Numbers(column) => (column, "looks like an id or an amount"),
+            Self::Lists(column) => (column, "looks like a list"),
+            Self::Table => return "the rows look like a table, not baskets".to_owned(),
+            Self::Sequences => return "the rows look like sequences or utilities".to_owned(),
+        };
+        match sample.names[column].as_str() {
+            "" => format!("column {} {what}, not an item", column + 1),
+            name => format!("the column {} {what}, not an item", excerpt(name)),
+        }
+    }
+}
+
+/// The first sign, if any, that the cells are not all items.
+pub(super) fn examine(sample: &Sample<'_>) -> Option<Suspicion> {
+    let is_sequence = |last: &str| matches!(last, "-1" | "-2") || last.contains(':');
+    let is_spmf = sample.syntax == Syntax::Words
+        && share(sample.rows, 100, |row| {
+            is_whole(row.get(0)) && row.filled().any(|(_, cell)| is_sequence(cell))
+        });
+    if is_spmf {
+        return Some(Suspicion::Sequences);
+    }
+    let column = suspect_columns(sample).into_iter().next();
+    (column.map(|(_, suspicion)| suspicion))
+        .or_else(|| is_table(sample).then_some(Suspicion::Table))
+}
+
+/// The columns that do not look like items.
+pub(super) fn suspect_columns(sample: &Sample<'_>) -> Vec<(usize, Suspicion)> {
+    let cells = || sample.rows.iter().flat_map(|row| sample.items(row));
+    let is_alone = |column| cells().all(|(other, _)| other == column);
+    let is_all_whole = cells().all(|(_, cell)| is_whole(cell));
+    let has_words = !is_all_whole && share(cells(), 5, |(_, cell)| !is_number(cell));
+    let leading: Vec<usize> = sample.columns().take(2).collect();
+
+    let suspect = |column: usize| {
+        let mostly = |test: fn(&str) -> bool| share(sample.cells(column), 90, test);
+        if is_all_whole && !leading.contains(&column)
+            || sample.rows.len() < 2 - usize::from(sample.has_names)
+            || !share(sample.rows, 80, |row| !row.get(column).is_empty())
+            || is_alone(column)
+        {
+            None
+        } else if mostly(is_date) {
+            Some(Suspicion::Date(column))
+        } else if is_size(sample, column) {
+            Some(Suspicion::Size(column))
+        } else if leading.first() == Some(&column) && is_id(sample, column) {
+            Some(Suspicion::Id(column))
+        } else if is_all_whole {
+            None
+        } else if mostly(is_number) && (has_words || is_fractions(sample, column)) {
+            Some(Suspicion::Numbers(column))
+        } else if is_lists(sample, column) {
+            Some(Suspicion::Lists(column))
+        } else {
+            None
+        }
+    };
+    let found = sample.columns().filter_map(|c| Some((c, suspect(c)?)));
+    found.collect()
+}
+
+fn is_fractions(sample: &Sample<'_>, column: usize) -> bool {
+    share(sample.cells(column), 30, |cell| cell.contains(['.', ',']))
+}
+
+/// Labels may hold commas too, but then they recur whole, and in other columns.
+pub(super) fn is_lists(sample: &Sample<'_>, column: usize) -> bool {
+    let cells = sample.cells(column);
+    let elsewhere = || distinct(other_cells(sample, column));
+    share(cells.clone(), 40, |cell| is_list(cell) && !is_number(cell) && !is_date(cell))
+        && distinct(cells.clone()).len() * 2 > cells.clone().count()
+        && (sample.has_names || sample.rows.len() > 2)
+        && elsewhere().is_disjoint(&distinct(cells.filter(|cell| is_list(cell))))
+}
+
+fn other_cells<'a>(sample: &'a Sample<'_>, column: usize) -> impl Iterator<Item = &'a str> + Clone {
+    let cells = sample.rows.iter().flat_map(|row| sample.items(row));
+    cells.filter_map(move |(other, cell)| (other != column).then_some(cell))
+}
+
+/// Whether each cell counts the items after it.
+fn is_size(sample: &Sample<'_>, column: usize) -> bool {
+    sample.rows.len() >= 4
+        && share(sample.rows, 95, |row| {
+            row.get(column).parse() == Ok(sample.items(row).filter(|(c, _)| *c > column).count())
+        })
+        && distinct(sample.cells(column)).len() > 1
+}
+
+fn is_id(sample: &Sample<'_>, column: usize) -> bool {
+    let (cells, rows) = (sample.cells(column), sample.rows.len());
+    let others = other_cells(sample, column);
+
+    // It counts up in even steps, perhaps run together with the first item, as in `T1: tea`.
+    let serial = |cell: &str| Some(i128::from(numbered(cell.split([' ', ':']).next()?)?.1));
+    let serials: Option<Vec<i128>> = cells.clone().map(serial).collect();
+    let counts_up = serials.filter(|all| all.len() >= 4).is_some_and(|all| {
+        let step = all[1] - all[0];
+        step > 0 && share(all.windows(2), 90, |pair| pair[1] - pair[0] == step)
+    });
+
+    // It is a series such as T1, T2 to which no item belongs.
+    let series = cells.clone().next().filter(|cell| numbered(cell).is_some());
+    let is_own_series = series.and_then(pattern).is_some_and(|series| {
+        share(cells.clone(), 90, |cell| pattern(cell) == Some(series))
+            && share(others.clone(), 90, |cell| pattern(cell) != Some(series))
+    });
+
+    // Its values are seen once, while items recur.
+    let is_unique = || {
+        let (values, items) = (distinct(cells.clone()), distinct(others.clone()));
+        values.len() * 100 >= rows * 90
+            && items.len() * 2 < others.clone().count()
+            && share(&values, 75, |value| !items.contains(value))
+    };
+    counts_up || is_own_series || (rows >= MANY_ROWS && is_unique())
+}
+
+/// Whether nearly all rows fill the same number of cells, and more than one.
+pub(super) fn is_aligned(sample: &Sample<'_>) -> bool {
+    let width = width(sample);
+    width > 1 && share(sample.rows, 80, |row| sample.items(row).count() == width)
+}
+
+fn width(sample: &Sample<'_>) -> usize {
+    let widths = sample.rows.iter().map(|row| sample.items(row).count());
+    let mut widths: Vec<usize> = widths.collect();
+    widths.sort_unstable();
+    widths.get(widths.len() * 95 / 100).copied().unwrap_or(0)
+}
+
+pub(super) fn has_place_names(sample: &Sample<'_>) -> bool {
+    let names = sample.columns().map(|column| sample.names[column].as_str());
+    are_place_names(names.filter(|name| !name.is_empty()))
+}
+
+fn is_table(sample: &Sample<'_>) -> bool {
+    let (rows, width) = (sample.rows.len(), width(sample));
+    if width < 2 || (sample.has_names && has_place_names(sample)) {
+        return false;
+    }
+    let cells = || sample.rows.iter().flat_map(|row| sample.items(row));
+    let keeps_to_columns = || {
+        let mut homes: HashMap<&str, Option<usize>> = HashMap::default();
+        for (column, cell) in cells() {
+            let home = homes.entry(cell).or_insert(Some(column));
+            *home = home.filter(|&home| home == column);
+        }
+        share(cells(), 90, |(_, cell)| homes[cell].is_some())
+    };
+    let has_gaps = || share(sample.rows, 20, |row| row.filled().count() < row.cells.len());
+    if sample.has_names {
+        let is_named =
+            |(column, _): (usize, &str)| sample.names.get(column).is_some_and(|n| !n.is_empty());
+        return share(cells(), 90, is_named)
+            && (is_aligned(sample) || has_gaps() || keeps_to_columns());
+    }
+    if !is_aligned(sample) {
+        return false;
+    }
+    if rows >= 2 && cells().all(|(_, cell)| is_flag(cell)) && cells().any(|(_, c)| c == "0") {
+        return true;
+    }
+    // FIMI files of equal rows are encoded tables, to be mined as they are, unless they are as
+    // narrow as a file with a row for each item.
+    if cells().all(|(_, cell)| is_whole(cell)) && rows >= MANY_ROWS && width <= 3 {
+        return true;
+    }
+    let repeats_in_rows = || {
+        share(sample.rows, 50, |row| {
+            distinct(sample.items(row).map(|(_, cell)| cell)).len() < sample.items(row).count()
+        })
+    };
+    // Columns that vary together are a few baskets repeated.
+    let varies = || {
+        let different: foldhash::HashSet<_> = sample.rows.iter().map(|row| &row.cells).collect();
+        (sample.columns()).all(|column| distinct(sample.cells(column)).len() < different.len())
+    };
+    match sample.syntax {
+        Syntax::Words if width > 3 || rows < MANY_ROWS => false,
+        _ if rows >= MANY_ROWS => {
+            repeats_in_rows() || (keeps_to_columns() && (width > 2 || varies()))
+        }
+        _ => rows >= 4 && keeps_to_columns() && varies(),
+    }
+}

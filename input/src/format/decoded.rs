@@ -1,0 +1,101 @@
+//! Text formats that are rewritten as numbered rows, a chunk at a time and in parallel.
+
+use std::sync::Arc;
+
+use super::text::Text;
+use super::{Piece, Rows, Shape, Source};
+use crate::chunk::{Chunk, Lines, Origin};
+use crate::columns::Selection;
+use crate::error::Result;
+use crate::syntax::{Fault, RowWriter, Syntax, Unit, last_line_end};
+
+pub(super) const SAMPLE_BYTES: usize = 64 << 10;
+
+/// Rewrites the records of one format.
+pub(super) trait Decoder: Send + Sync + 'static {
+    /// The end of the last whole record.
+    fn last_record_end(&self, bytes: &[u8]) -> Option<usize> {
+        last_line_end(bytes.strip_suffix(b"\r").unwrap_or(bytes))
+    }
+
+    /// Writes the record that `text` starts with, and returns its length.
+    ///
+    /// `used` is unknown for a sample, whose columns may hold what no layout can read.
+    fn decode(&self, text: &str, used: Option<&Selection>, row: &mut RowWriter) -> Result<usize>;
+
+    /// Checks the text of the file's last chunk.
+    fn check_end(&self, _text: &str) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The first line of `text`, without its line break.
+pub(super) fn first_line(text: &str) -> &str {
+    &text[..memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())]
+}
+
+pub(super) fn source(text: Text, decoder: impl Decoder, format: &str, shape: Shape) -> Source {
+    Source {
+        origin: Origin { file: text.file.clone(), syntax: Syntax::Numbered(Unit::Line) },
+        format: format.to_owned(),
+        shape,
+        rows: Box::new(Decoded {
+            text,
+            decoder: Arc::new(decoder),
+            used: Arc::new(Selection::ALL),
+        }),
+    }
+}
+
+struct Decoded {
+    text: Text,
+    decoder: Arc<dyn Decoder>,
+    used: Arc<Selection>,
+}
+
+impl Rows for Decoded {
+    fn sample(&mut self) -> Result<Chunk> {
+        let chunk =
+            (self.text).sample(SAMPLE_BYTES, |bytes| self.decoder.last_record_end(bytes))?;
+        decode(&*self.decoder, self.text.file.clone(), chunk, None)
+    }
+
+    fn start(&mut self, _: usize, used: Selection) -> Result<()> {
+        self.used = Arc::new(used);
+        Ok(())
+    }
+
+    fn next(&mut self, size: usize, spare: Vec<u8>) -> Result<Option<Piece>> {
+        let (decoder, used) = (self.decoder.clone(), self.used.clone());
+        let file = self.text.file.clone();
+        let chunk = (self.text).next_chunk(size, spare, |bytes| decoder.last_record_end(bytes))?;
+        Ok(chunk.map(|chunk| {
+            Piece::Deferred(Box::new(move || decode(&*decoder, file, chunk, Some(&used))))
+        }))
+    }
+}
+
+fn decode(
+    decoder: &dyn Decoder,
+    file: Arc<str>,
+    chunk: Chunk,
+    used: Option<&Selection>,
+) -> Result<Chunk> {
+    let mut rows = RowWriter::default();
+    let mut lines = Lines::new(&chunk.bytes, chunk.first_line);
+    Origin::lines_of(file).scan(&chunk.bytes, chunk.first_line, |text| {
+        let mut rest = text.trim_start();
+        while !rest.is_empty() {
+            let offset = text.len() - rest.len();
+            rows.start_row(lines.at(offset));
+            let length = decoder.decode(rest, used, &mut rows);
+            rest = rest[length.map_err(|error| Fault { offset, error })?..].trim_start();
+        }
+        let offset = text.trim_end().len();
+        match chunk.is_last {
+            true => (decoder.check_end(text)).map_err(|error| Fault { offset, error }),
+            false => Ok(()),
+        }
+    })?;
+    Ok(Chunk { bytes: rows.finish(), ..chunk })
+}

@@ -1,0 +1,184 @@
+//! Groups the rows of a long file into baskets, by their exact key.
+//!
+//! One table of all keys would miss the cache on every row of a shuffled file. So rows are first
+//! appended to partitions by the hash of their key, and each partition is then grouped alone.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+use super::baskets::Baskets;
+use super::vocabulary::hash;
+use crate::error::{InputError, Result, excerpt};
+use crate::pairs::{self, KEY_SEPARATOR, read_field, read_number, write_field, write_number};
+
+const PARTITIONS: usize = 256;
+
+/// Stands for a blank item, which is no item but makes its basket count.
+const NO_ITEM: u32 = u32::MAX;
+
+/// Coded items with their keys.
+#[derive(Default)]
+pub(super) struct KeyedItems {
+    /// Each row is a key, a file number and a code; or an empty key and a code, to repeat a key.
+    partitions: Vec<Vec<u8>>,
+    file_names: BTreeMap<u32, Arc<str>>,
+}
+
+impl KeyedItems {
+    pub fn is_empty(&self) -> bool {
+        self.partitions.is_empty()
+    }
+
+    /// Must come before the file's rows.
+    pub fn name_file(&mut self, number: u32, name: &Arc<str>) {
+        self.partitions.resize(PARTITIONS, Vec::new());
+        self.file_names.insert(number, name.clone());
+    }
+
+    #[inline]
+    pub fn partition_of(key: &[u8]) -> usize {
+        pairs::stable_hash(key) as usize % PARTITIONS
+    }
+
+    #[inline]
+    pub fn push(&mut self, partition: usize, key: &[u8], file: u32, code: Option<u32>) {
+        let bytes = &mut self.partitions[partition];
+        write_field(bytes, key);
+        if !key.is_empty() {
+            write_number(bytes, file as usize);
+        }
+        bytes.extend_from_slice(&code.unwrap_or(NO_ITEM).to_le_bytes());
+    }
+}
+
+/// One parser's rows in one partition, and the shard's label for each of its codes.
+type Part<'a> = (Vec<u8>, &'a [u32]);
+
+/// A key that is in two files. The least is reported, so that the message does not vary.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SharedKey {
+    key: Vec<u8>,
+    files: [u32; 2],
+}
+
+/// Makes baskets of the shard's labels from each parser's rows and its translation to them.
+pub(super) fn group(mut parsers: Vec<(KeyedItems, Arc<[u32]>)>) -> Result<Vec<Baskets>> {
+    let mut partitions: Vec<Vec<Part<'_>>> = vec![Vec::new(); PARTITIONS];
+    let mut file_names = BTreeMap::new();
+    for (keyed, label_of) in &mut parsers {
+        file_names.append(&mut keyed.file_names);
+        for (parts, bytes) in partitions.iter_mut().zip(mem::take(&mut keyed.partitions)) {
+            parts.push((bytes, &label_of[..]));
+        }
+    }
+    let per_task = PARTITIONS.div_ceil(rayon::current_num_threads());
+    let groupers: Vec<Grouper> = (partitions.par_chunks_mut(per_task))
+        .map(|partitions| {
+            let mut grouper = Grouper::default();
+            for parts in partitions {
+                // Taken, so that memory is freed as fast as baskets are made.
+                grouper.group(&mem::take(parts));
+            }
+            grouper
+        })
+        .collect();
+    match groupers.iter().filter_map(|g| g.shared.as_ref()).min() {
+        Some(shared) => Err(shared.refuse(&file_names)),
+        None => Ok(groupers.into_iter().map(|g| g.baskets).collect()),
+    }
+}
+
+#[derive(Default)]
+struct Grouper {
+    baskets: Baskets,
+    shared: Option<SharedKey>,
+    hasher: RandomState,
+    /// Indexes into a partition's list of keys.
+    table: HashTable<u32>,
+    /// The basket and label of each row.
+    rows: Vec<(u32, u32)>,
+    sorted: Vec<u32>,
+}
+
+impl Grouper {
+    fn group(&mut self, parts: &[Part<'_>]) {
+        self.table.clear();
+        self.rows.clear();
+        let mut keys = Vec::with_capacity(self.table.capacity());
+        for (bytes, label_of) in parts {
+            let (mut bytes, mut basket) = (&bytes[..], 0);
+            while let Some(key) = read_field(&mut bytes) {
+                if !key.is_empty() {
+                    let file = read_number(&mut bytes).unwrap_or_default() as u32;
+                    basket = self.basket_of(key, file, &mut keys);
+                }
+                let (code, rest) = bytes.split_first_chunk().expect("every row has a code");
+                if let Some(&label) = label_of.get(u32::from_le_bytes(*code) as usize) {
+                    self.rows.push((basket, label));
+                }
+                bytes = rest;
+            }
+        }
+        self.emit(keys.len());
+    }
+
+    #[inline]
+    fn basket_of<'a>(&mut self, key: &'a [u8], file: u32, keys: &mut Vec<(&'a [u8], u32)>) -> u32 {
+        let key_hash = hash(&self.hasher, key);
+        let Some(&basket) = (self.table).find(key_hash, |&basket| keys[basket as usize].0 == key)
+        else {
+            let basket = keys.len() as u32;
+            keys.push((key, file));
+            let rehash = |&basket: &u32| hash(&self.hasher, keys[basket as usize].0);
+            self.table.insert_unique(key_hash, basket, rehash);
+            return basket;
+        };
+        let first_file = &mut keys[basket as usize].1;
+        if *first_file != file {
+            let shared = SharedKey {
+                key: key.to_vec(),
+                files: [file.min(*first_file), file.max(*first_file)],
+            };
+            *first_file = shared.files[0];
+            self.shared = self.shared.take().into_iter().chain([shared]).min();
+        }
+        basket
+    }
+
+    /// Sorts the rows by basket, by counting, and adds the baskets.
+    fn emit(&mut self, baskets: usize) {
+        let mut next = vec![0usize; baskets];
+        (self.rows.iter()).for_each(|&(basket, _)| next[basket as usize] += 1);
+        let mut total = 0;
+        for slot in &mut next {
+            total += mem::replace(slot, total);
+        }
+        self.sorted.resize(total, 0);
+        for &(basket, label) in &self.rows {
+            self.sorted[next[basket as usize]] = label;
+            next[basket as usize] += 1;
+        }
+        let mut start = 0;
+        for end in next {
+            (self.sorted[start..end].iter()).for_each(|&label| self.baskets.push(label));
+            self.baskets.end_basket();
+            start = end;
+        }
+    }
+}
+
+impl SharedKey {
+    fn refuse(&self, file_names: &BTreeMap<u32, Arc<str>>) -> InputError {
+        let key = String::from_utf8_lossy(&self.key).replace(char::from(KEY_SEPARATOR), ",");
+        let [first, second] = self.files.map(|file| &file_names[&file]);
+        let key = excerpt(&key);
+        InputError::new(format!("the basket key {key} is in both {first} and {second}"))
+            .hint("--shared-keys merge, if that is one basket split between the files")
+            .hint("--shared-keys separate, if each file numbers its own baskets")
+    }
+}

@@ -1,0 +1,74 @@
+//! A list in one cell: `a,b`, `{a,"b,c"}`, or as JSON or Python print it, `['a', 'b']`.
+
+use std::borrow::Cow;
+
+use super::{Syntax, Visitor};
+use crate::error::{InputError, Result, excerpt};
+
+/// Whether the cell is a list that shows its own separator.
+pub(crate) fn is_bracketed(cell: &str) -> bool {
+    literal_body(cell).is_some() || is_set(cell)
+}
+
+fn is_set(cell: &str) -> bool {
+    cell.starts_with('{') && cell.ends_with('}')
+}
+
+/// What is inside the brackets of a JSON or Python list.
+fn literal_body(cell: &str) -> Option<&str> {
+    let is_literal = match cell.as_bytes() {
+        // `[new] tea,jam [small]` is a plain list.
+        [b'[', body @ .., b']'] => matches!(body, [b'"' | b'\'', ..]) || !body.contains(&b']'),
+        [b'(', b'\'', .., b')'] | [b'{', b'\'', .., b'\'', b'}'] => true,
+        _ => false,
+    };
+    is_literal.then(|| &cell[1..cell.len() - 1])
+}
+
+/// Calls `each` with the items of a trimmed cell. `plain` splits a list that has no brackets.
+pub(crate) fn for_each_item(
+    cell: &str,
+    plain: Syntax,
+    mut each: impl FnMut(&str) -> Result<()>,
+) -> Result<()> {
+    if let Some(body) = literal_body(cell) {
+        return for_each_literal(body, &mut each);
+    }
+    let syntax = if is_set(cell) { Syntax::Braces } else { plain };
+    (syntax.scan(cell, &mut Items(&mut each))).map_err(|fault| fault.error)
+}
+
+struct Items<'f>(&'f mut dyn FnMut(&str) -> Result<()>);
+
+impl<'a> Visitor<'a> for Items<'_> {
+    fn cell(&mut self, cell: Cow<'a, str>) -> Result<()> {
+        self.0(&cell)
+    }
+
+    fn end_row(&mut self, _: usize) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn for_each_literal(body: &str, each: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut rest = body;
+    loop {
+        rest = rest.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
+        if rest.is_empty() {
+            return Ok(());
+        }
+        let item;
+        (item, rest) = if rest.starts_with(['"', '\'']) {
+            super::escaped::read(rest)?
+        } else {
+            let (item, rest) = rest.split_once(',').unwrap_or((rest, ""));
+            if item.starts_with(['[', '{']) {
+                let cause = format!("the list {} holds another list or an object", excerpt(body));
+                return Err(InputError::new(cause));
+            }
+            let is_missing = matches!(item.trim(), "null" | "None" | "nan");
+            (if is_missing { "" } else { item }.into(), rest)
+        };
+        each(&item)?;
+    }
+}

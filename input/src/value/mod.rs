@@ -1,0 +1,36 @@
+//! Numbers, dates and yes-or-no in cells.
+//!
+//! Text such as `1,234` or `01/02/2024` has two readings. Both are returned, so that a caller can
+//! go on where they agree and refuse where they do not.
+
+mod date;
+mod number;
+
+pub(crate) use date::{Moment, format_moment, read_date};
+pub(crate) use number::{Number, read_number};
+
+/// The ways to read a cell: none, one or two.
+pub(crate) type Readings<T> = std::iter::Flatten<std::array::IntoIter<Option<T>, 2>>;
+
+/// Reads a cell that says whether an item is in a basket, other than by a quantity.
+#[inline]
+pub(crate) fn read_flag(cell: &str) -> Option<bool> {
+    let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    match cell.as_bytes() {
+        [] | [b'0' | b'f' | b'F' | b'n' | b'N' | b'?' | b'-'] => Some(false),
+        [b'1' | b't' | b'T' | b'y' | b'Y' | b'x' | b'X'] => Some(true),
+        _ if is_any(&["false", "no", "0.0", "0,0", "na", "nan", "null"]) => Some(false),
+        _ if is_any(&["true", "yes", "1.0", "1,0"]) => Some(true),
+        _ => None,
+    }
+}
+
+/// Whether a spreadsheet has rounded a long id to the likes of `5.36E+11`, making many ids one.
+#[inline]
+pub(crate) fn is_rounded_id(cell: &str) -> bool {
+    matches!(
+        cell.as_bytes(),
+        [b'1'..=b'9', b'.' | b',', digits @ .., b'E', b'+', b'0'..=b'9', b'0'..=b'9']
+            if digits.len() < 8 && digits.iter().all(u8::is_ascii_digit)
+    )
+}

@@ -1,0 +1,102 @@
+//! Numbers as spreadsheets write them: `-3`, `2.5`, `2,5`, `1,234.50`, `1 234`, `$4`, `(7)`.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::Readings;
+use crate::options::DecimalMark;
+
+/// Whole numbers are kept whole, so that long ids compare exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Number {
+    Whole(i64),
+    Fraction(f64),
+}
+
+impl Number {
+    pub fn compare(self, other: Self) -> Ordering {
+        match (self, other) {
+            (Self::Whole(a), Self::Whole(b)) => a.cmp(&b),
+            (a, b) => (a.to_f64().partial_cmp(&b.to_f64())).unwrap_or(Ordering::Equal),
+        }
+    }
+
+    fn to_f64(self) -> f64 {
+        match self {
+            Self::Whole(value) => value as f64,
+            Self::Fraction(value) => value,
+        }
+    }
+}
+
+/// Reads a number with the given decimal mark, or with each if it is not known.
+#[inline]
+pub(crate) fn read_number(cell: &str, mark: Option<DecimalMark>) -> Readings<Number> {
+    let readings = match (cell.parse(), mark) {
+        (Ok(whole), _) => [Some(Number::Whole(whole)), None],
+        (_, Some(mark)) => [read_with(cell, mark), None],
+        (_, None) => [DecimalMark::Point, DecimalMark::Comma].map(|mark| read_with(cell, mark)),
+    };
+    readings.into_iter().flatten()
+}
+
+fn read_with(cell: &str, mark: DecimalMark) -> Option<Number> {
+    let (mark, grouping) = match mark {
+        DecimalMark::Point => ('.', ','),
+        DecimalMark::Comma => (',', '.'),
+    };
+    let is_decoration = |c: char| c.is_whitespace() || "$€£¥".contains(c);
+    let text = cell.trim_matches(is_decoration);
+    let negated = (text.strip_prefix(['-', '−']))
+        .or_else(|| text.strip_suffix('-'))
+        .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
+    let text = negated.unwrap_or_else(|| text.strip_prefix('+').unwrap_or(text));
+    let text = text.trim_matches(is_decoration);
+    if !text.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
+        return None;
+    }
+    let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
+    let is_grouping = |c: char| c == grouping || c == '\'' || c.is_whitespace();
+    let magnitude: f64 = if mark == '.' && !whole.contains(is_grouping) {
+        text.parse().ok()?
+    } else {
+        let mut groups = whole.split(is_grouping);
+        let first = groups.next()?;
+        let may_lead = (1..=3).contains(&first.len()) && !first.starts_with('0');
+        if !groups.all(|group| may_lead && group.len() == 3) {
+            return None;
+        }
+        let whole = whole.replace(is_grouping, "");
+        format!("{whole}.{fraction}").parse().ok()?
+    };
+    let value = if negated.is_some() { -magnitude } else { magnitude };
+    value.is_finite().then_some(Number::Fraction(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_every_reading() {
+        let cases: [(&str, &[f64]); 12] = [
+            ("-3", &[-3.0]),
+            ("2.5", &[2.5]),
+            ("2,5", &[2.5]),
+            ("0,125", &[0.125]),
+            ("1,234", &[1234.0, 1.234]),
+            ("1.234,5", &[1234.5]),
+            ("$1,234.50", &[1234.5]),
+            ("(7.5)", &[-7.5]),
+            ("1.5e3", &[1500.0]),
+            ("1,2,3", &[]),
+            ("nan", &[]),
+            ("", &[]),
+        ];
+        for (cell, expected) in cases {
+            let readings: Vec<f64> = read_number(cell, None).map(Number::to_f64).collect();
+            assert_eq!(readings, expected, "{cell}");
+        }
+    }
+}
