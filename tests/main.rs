@@ -1,1 +1,8 @@
+//! Drives the built binary from end to end. One executable, so that it links once.
 
+mod cluster;
+mod known_answers;
+mod options;
+mod output;
+mod properties;
+mod support;

@@ -19,7 +19,7 @@ pub use cluster::{Cluster, RemoteWorkers};
 pub use dataset::Dataset;
 pub use error::Error;
 pub use fraction::{Fraction, NotAFraction};
-pub use itemsets::{Itemsets, MAX_OPTIONAL, Part, Visitor};
+pub use itemsets::{Itemsets, Part, Visitor};
 pub use query::{DEFAULT_MAX_RESULTS, Query, RuleQuery};
 pub use rules::{Rule, RuleCounts, Rules};
 pub use stats::{Event, Observer, Pass, WorkerShare};

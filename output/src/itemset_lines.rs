@@ -1,9 +1,9 @@
 //! Formats itemsets. Each line is a copy of an earlier one with one label put in.
 
-use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use cobasket_common::{Count, ItemId};
-use cobasket_coordinator::{MAX_OPTIONAL, Part, Visitor};
+use cobasket_coordinator::{Part, Visitor};
 
 use crate::notation::{ITEMSET_COLUMNS, Label, Notation, Number, Punctuation, SEPARATOR_LEN};
 use crate::ordered::Sink;
@@ -12,18 +12,33 @@ use crate::text::{Span, Text};
 /// Counts whose line endings are kept at a time.
 const CACHED_ENDINGS: usize = 1024;
 
+const MAX_OPTIONAL: usize = 8;
+
 pub struct ItemsetLines<'a> {
     notation: &'a Notation,
     /// What comes before the first label.
     opening: usize,
-    /// For each height of the stack, the start of its line: its labels in order, each before a separator.
-    stack_text: Text,
-    stack_lines: Vec<Span>,
-    /// The rank and length of each label on the stack.
+    /// One for the empty stack, and one for each item on it.
+    frames: Vec<Frame>,
+    /// The rank of each item on the stack, and the bytes that it adds to every line.
     stack: Vec<(u32, u32)>,
+    /// The `line` of each frame.
+    stack_text: Text,
     endings: Endings,
-    /// The lines of the bundle being written.
-    lines: [Span; 1 << MAX_OPTIONAL],
+    /// Of the lines of the bundle being written.
+    lengths: [u32; 1 << MAX_OPTIONAL],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    /// The start of the shortest line: the opening, then each label in order with a separator.
+    line: Span,
+    /// How many of the entries below are in use. They go from the last label to the first.
+    optional: usize,
+    items: [ItemId; MAX_OPTIONAL],
+    ranks: [u32; MAX_OPTIONAL],
+    /// The bytes of the labels in `line` that come before each.
+    places: [u32; MAX_OPTIONAL],
 }
 
 /// What follows the last label, which depends on the count alone.
@@ -42,7 +57,7 @@ impl<'a> ItemsetLines<'a> {
         ItemsetLines {
             notation,
             opening: stack_text.len(),
-            stack_lines: vec![stack_text.since(0)],
+            frames: vec![Frame { line: stack_text.since(0), ..Frame::default() }],
             stack_text,
             stack: Vec::new(),
             endings: Endings {
@@ -51,7 +66,7 @@ impl<'a> ItemsetLines<'a> {
                 text: Text::default(),
                 cache: vec![Default::default(); CACHED_ENDINGS],
             },
-            lines: [Span::default(); _],
+            lengths: [0; _],
         }
     }
 
@@ -62,20 +77,14 @@ impl<'a> ItemsetLines<'a> {
     pub fn write(&mut self, items: &[ItemId], count: Count, sink: &mut Sink<'_, '_>) {
         let mut writer = Writer { lines: self, sink };
         items.iter().for_each(|&item| writer.push(item));
-        writer.bundle(&[], count);
+        writer.bundle(count);
         items.iter().for_each(|_| writer.pop());
     }
 
     /// The bytes that the stack's earlier labels take up.
     #[inline(always)]
-    fn labels_before(&self, label: Label) -> usize {
-        self.stack.iter().map(|&(rank, len)| if rank < label.rank { len } else { 0 }).sum::<u32>()
-            as usize
-    }
-
-    #[inline(always)]
-    fn top_line(&self) -> Span {
-        self.stack_lines[self.stack.len()]
+    fn labels_before(&self, label: Label) -> u32 {
+        self.stack.iter().map(|&(rank, len)| select_unpredictable(rank < label.rank, len, 0)).sum()
     }
 }
 
@@ -106,63 +115,85 @@ struct Writer<'w, 'a, 's, 'o> {
 }
 
 impl Visitor for Writer<'_, '_, '_, '_> {
+    const MAX_OPTIONAL: usize = MAX_OPTIONAL;
+
     #[inline(always)]
     fn push(&mut self, item: ItemId) {
         let this = &mut *self.lines;
         let label = this.notation.label(item);
-        let place = this.opening + this.labels_before(label);
-        this.stack_text.repeat_with(
-            &[this.top_line()],
+        let place = this.opening + this.labels_before(label) as usize;
+        let below = &this.frames[this.stack.len()];
+        let text = &mut this.stack_text;
+        text.truncate(below.line.end());
+        text.repeat_with(
+            below.line.start,
+            &[below.line.len as u32],
             &this.notation.spelled,
             label.before_separator(),
             place,
-            |_, line| {
-                this.stack_lines.push(line);
-            },
         );
+
+        let places = std::array::from_fn(|index| {
+            below.places[index] + label.len * u32::from(label.rank < below.ranks[index])
+        });
+        let frame = Frame { line: text.since(below.line.end()), places, ..*below };
+        this.frames.push(frame);
         this.stack.push((label.rank, label.len));
     }
 
     #[inline(always)]
+    fn push_optional(&mut self, item: ItemId) {
+        let this = &mut *self.lines;
+        let label = this.notation.label(item);
+        let place = this.labels_before(label);
+        this.frames.extend_from_within(this.stack.len()..);
+        this.stack.push((label.rank, 0));
+
+        let frame = &mut this.frames[this.stack.len()];
+        let mut slot = frame.optional;
+        while slot > 0 && frame.ranks[slot - 1] < label.rank {
+            frame.items[slot] = frame.items[slot - 1];
+            frame.ranks[slot] = frame.ranks[slot - 1];
+            frame.places[slot] = frame.places[slot - 1];
+            slot -= 1;
+        }
+        (frame.items[slot], frame.ranks[slot], frame.places[slot]) = (item, label.rank, place);
+        frame.optional += 1;
+    }
+
+    #[inline(always)]
     fn pop(&mut self) {
-        self.lines.stack_text.truncate(self.lines.top_line().start);
-        self.lines.stack_lines.pop();
+        self.lines.frames.pop();
         self.lines.stack.pop();
     }
 
     #[inline(always)]
-    fn bundle(&mut self, optional: &[ItemId], count: Count) {
+    fn bundle(&mut self, count: Count) {
         let this = &mut *self.lines;
+        let frame = &this.frames[this.stack.len()];
         let out = self.sink.text();
         let start = out.len();
-        let labels = this.top_line();
-        out.push_from(&this.stack_text, Span { len: labels.len - SEPARATOR_LEN, ..labels });
+        out.push_from(&this.stack_text, Span { len: frame.line.len - SEPARATOR_LEN, ..frame.line });
         let ending = this.endings.of(count);
         out.push_from(&this.endings.text, ending);
-        this.lines[0] = out.since(start);
+        this.lengths[0] = (out.len() - start) as u32;
 
         // Each optional item doubles the lines. Going from the last label to the first, its
         // place is the same in all of them, since those put in before it lie behind that place.
-        let mut sorted = [ItemId::default(); MAX_OPTIONAL];
-        let sorted = &mut sorted[..optional.len()];
-        for (slot, &item) in sorted.iter_mut().zip(optional) {
-            *slot = item;
-        }
-        sorted.sort_unstable_by_key(|&item| Reverse(this.notation.label(item).rank));
-        for (doublings, &item) in sorted.iter().enumerate() {
-            let label = this.notation.label(item);
-            let (piece, place) = match this.labels_before(label) {
-                0 => (label.before_separator(), 0),
-                before => (label.after_separator(), before - SEPARATOR_LEN),
-            };
-            let (earlier, copies) = this.lines.split_at_mut(1 << doublings);
-            out.repeat_with(
-                earlier,
-                &this.notation.spelled,
-                piece,
-                this.opening + place,
-                |index, line| copies[index] = line,
-            );
+        for index in 0..frame.optional {
+            let label = this.notation.label(frame.items[index]);
+            let is_first = frame.places[index] == 0;
+            let piece =
+                select_unpredictable(is_first, label.before_separator(), label.after_separator());
+            let place = this.opening + (frame.places[index] as usize).saturating_sub(SEPARATOR_LEN);
+            let (earlier, copies) = this.lengths.split_at_mut(1 << index);
+            out.repeat_with(start, earlier, &this.notation.spelled, piece, place);
+            if index + 1 < frame.optional {
+                copies
+                    .iter_mut()
+                    .zip(earlier)
+                    .for_each(|(copy, earlier)| *copy = *earlier + label.len);
+            }
         }
     }
 }

@@ -4,11 +4,11 @@
 //! width takes a call. So short pieces are copied wide, and what is copied past
 //! their end is overwritten by the next piece.
 
-/// Pieces up to this long are copied at a fixed width.
-const WIDE: usize = 64;
+/// Most lines are no longer than this.
+const WIDE: usize = 48;
 
 /// Most labels are no longer than this.
-pub const NARROW: usize = 16;
+const NARROW: usize = 16;
 
 /// A stretch of a [`Text`].
 #[derive(Clone, Copy, Default)]
@@ -21,11 +21,6 @@ impl Span {
     #[inline(always)]
     pub fn end(self) -> usize {
         self.start + self.len
-    }
-
-    #[inline(always)]
-    pub fn split_at(self, len: usize) -> (Span, Span) {
-        (Span { len, ..self }, Span { start: self.start + len, len: self.len - len })
     }
 }
 
@@ -75,27 +70,28 @@ impl Text {
         copy::<WIDE>(&source.bytes, piece, &mut self.bytes, start);
     }
 
-    /// Adds a copy of each of the `lines` that this text holds, with a piece of
-    /// `source` put in `place` bytes from its start. Calls `added` with each copy.
+    /// Adds a copy of the lines that end this text, with `piece` of `source` put
+    /// in `place` bytes from the start of each. They start at `start`, and have these lengths.
     #[inline(always)]
     pub fn repeat_with(
         &mut self,
-        lines: &[Span],
+        start: usize,
+        lengths: &[u32],
         source: &Text,
         piece: Span,
         place: usize,
-        mut added: impl FnMut(usize, Span),
     ) {
-        let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return };
-        let mut start = self.lengthen(last.end() - first.start + lines.len() * piece.len);
-        let bytes = &mut self.bytes[..];
-        for (index, line) in lines.iter().enumerate() {
-            let (before, after) = line.split_at(place);
-            copy_within(bytes, before, start);
-            copy::<NARROW>(&source.bytes, piece, bytes, start + place);
-            copy_within(bytes, after, start + place + piece.len);
-            added(index, Span { start, len: line.len + piece.len });
-            start += line.len + piece.len;
+        let end = self.lengthen(self.len - start + lengths.len() * piece.len + place);
+        self.len -= place;
+        let (bytes, source) = (&mut self.bytes[..], &source.bytes[..]);
+        copy_within(bytes, Span { start, len: place }, end);
+        // From one line's place to the next line's is a single stretch.
+        let (mut from, mut to) = (start + place, end + place);
+        for &length in lengths {
+            copy::<NARROW>(source, piece, bytes, to);
+            copy_within(bytes, Span { start: from, len: length as usize }, to + piece.len);
+            from += length as usize;
+            to += length as usize + piece.len;
         }
     }
 
@@ -117,18 +113,20 @@ impl Text {
 
 #[inline(always)]
 fn copy<const WIDTH: usize>(source: &[u8], piece: Span, target: &mut [u8], to: usize) {
-    if piece.len <= WIDTH {
-        target[to..to + WIDTH].copy_from_slice(&source[piece.start..piece.start + WIDTH]);
-    } else {
-        target[to..to + piece.len].copy_from_slice(&source[piece.start..piece.end()]);
-    }
+    let mut copied = 0;
+    while {
+        target[to + copied..][..WIDTH].copy_from_slice(&source[piece.start + copied..][..WIDTH]);
+        copied += WIDTH;
+        copied < piece.len
+    } {}
 }
 
 #[inline(always)]
 fn copy_within(bytes: &mut [u8], piece: Span, to: usize) {
-    if piece.len <= WIDE {
-        bytes.copy_within(piece.start..piece.start + WIDE, to);
-    } else {
-        bytes.copy_within(piece.start..piece.end(), to);
-    }
+    let mut copied = 0;
+    while {
+        bytes.copy_within(piece.start + copied..piece.start + copied + WIDE, to + copied);
+        copied += WIDE;
+        copied < piece.len
+    } {}
 }

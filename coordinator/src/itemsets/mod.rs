@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 pub use parts::Part;
 pub(crate) use tree::{List, Slot, Tree};
-pub use walk::{MAX_OPTIONAL, Visitor};
+pub use walk::Visitor;
 
 use crate::query::Query;
 use crate::search::Found;

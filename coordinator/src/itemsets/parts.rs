@@ -28,7 +28,8 @@ pub(super) enum Body {
 pub(super) fn cut(tree: &Tree, lengths: Lengths, size: u64) -> Vec<Part<'_>> {
     let mut cutter =
         Cutter { tree, lengths, size, core: Vec::new(), optional: Vec::new(), parts: Vec::new() };
-    cutter.children(tree.first_items());
+    let (rest, _) = cutter.children(tree.first_items());
+    cutter.emit(cutter.parts.len(), Body::Children(tree.first_items(), rest));
     cutter.parts
 }
 
@@ -42,38 +43,43 @@ struct Cutter<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    /// Groups neighbouring children into parts, and cuts up any that is too large for one.
-    fn children(&mut self, list: List) {
+    /// Returns the number of itemsets at and below a node if they fit in one
+    /// part. Otherwise it cuts them into parts.
+    #[inline(always)]
+    fn node(&mut self, node: Node) -> Option<u64> {
+        let list = self.tree.extensions(node);
+        let own = self.lengths.itemsets(self.core.len() + 1, self.optional.len() + list.perfect);
+        if list.children == 0 && own <= self.size {
+            return Some(own);
+        }
+        let (inherited, first_part) = (self.optional.len(), self.parts.len());
+        self.core.push(node.item);
+        self.tree.perfect(list).for_each(|item| self.optional.push(item));
+        let (rest, size) = self.children(list);
+        let fits = self.parts.len() == first_part && own.saturating_add(size) <= self.size;
+        if !fits {
+            self.emit(self.parts.len(), Body::Children(list, rest));
+            self.bundle(node.count);
+        }
+        self.optional.truncate(inherited);
+        self.core.pop();
+        fits.then(|| own + size)
+    }
+
+    /// Groups neighbouring children into parts, and returns the last group with its size.
+    fn children(&mut self, list: List) -> (Range<usize>, u64) {
         let (mut start, mut size) = (0, 0);
         for index in 0..list.children {
-            let child = self.tree.child(list, index);
-            let own = self.measure(child, self.core.len() + 1, self.optional.len(), self.size);
-            if size > 0 && own.is_none_or(|own| size + own > self.size) {
-                self.emit(Body::Children(list, start..index));
-                (start, size) = (index, 0);
-            }
-            match own {
-                Some(own) => size += own,
-                None => {
-                    self.node(child);
-                    start = index + 1;
+            let before_child = self.parts.len();
+            match self.node(self.tree.child(list, index)) {
+                Some(child) if size + child <= self.size => size += child,
+                child => {
+                    self.emit(before_child, Body::Children(list, start..index));
+                    (start, size) = child.map_or((index + 1, 0), |child| (index, child));
                 }
             }
         }
-        if size > 0 {
-            self.emit(Body::Children(list, start..list.children));
-        }
-    }
-
-    fn node(&mut self, node: Node) {
-        let list = self.tree.extensions(node);
-        let inherited = self.optional.len();
-        self.core.push(node.item);
-        self.optional.extend(self.tree.perfect(list));
-        self.bundle(node.count);
-        self.children(list);
-        self.optional.truncate(inherited);
-        self.core.pop();
+        (start..list.children, size)
     }
 
     /// Cuts the itemsets of the core alone, by settling one optional item at a time.
@@ -83,7 +89,7 @@ impl<'a> Cutter<'a> {
             let itemsets = self.lengths.itemsets(self.core.len(), self.optional.len());
             if itemsets <= self.size {
                 if itemsets > 0 {
-                    self.emit(Body::Core(count));
+                    self.emit(self.parts.len(), Body::Core(count));
                 }
                 break;
             }
@@ -96,19 +102,13 @@ impl<'a> Cutter<'a> {
         self.optional.extend(settled.into_iter().rev());
     }
 
-    /// The itemsets at and below a node, unless there are more than `most`.
-    fn measure(&self, node: Node, core: usize, inherited: usize, most: u64) -> Option<u64> {
-        let list = self.tree.extensions(node);
-        let optional = inherited + list.perfect;
-        let mut room = most.checked_sub(self.lengths.itemsets(core, optional))?;
-        for index in 0..list.children {
-            room -= self.measure(self.tree.child(list, index), core + 1, optional, room)?;
+    fn emit(&mut self, place: usize, body: Body) {
+        if !matches!(&body, Body::Children(_, range) if range.is_empty()) {
+            let (core, optional) = (self.core.clone(), self.optional.clone());
+            self.parts.insert(
+                place,
+                Part { tree: self.tree, lengths: self.lengths, core, optional, body },
+            );
         }
-        Some(most - room)
-    }
-
-    fn emit(&mut self, body: Body) {
-        let (core, optional) = (self.core.clone(), self.optional.clone());
-        self.parts.push(Part { tree: self.tree, lengths: self.lengths, core, optional, body });
     }
 }

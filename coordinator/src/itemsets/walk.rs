@@ -8,43 +8,53 @@ use super::parts::{Body, Part};
 use super::tree::{List, Tree};
 use crate::sizes::Lengths;
 
-/// The most optional items that a [`Visitor`] is given at once.
-pub const MAX_OPTIONAL: usize = 7;
-
 /// Hears of itemsets as changes to a stack of items, so that it can share the
 /// work on what they have in common.
 pub trait Visitor {
+    /// The most optional items that the stack can hold.
+    const MAX_OPTIONAL: usize = 0;
+
     /// Puts an item on the stack.
     fn push(&mut self, item: ItemId);
 
-    /// Takes the last item off the stack.
+    /// Puts on the stack an item that itemsets come with and without.
+    fn push_optional(&mut self, _: ItemId) {}
+
+    /// Takes the last item of either kind off the stack.
     fn pop(&mut self);
 
-    /// The stack, together with each subset of `optional`, is an itemset with
-    /// this count. The stack is not empty.
-    fn bundle(&mut self, optional: &[ItemId], count: Count);
+    /// The stack, with each subset of its optional items, is an itemset with
+    /// this count. At least one item is not optional.
+    fn bundle(&mut self, count: Count);
 }
 
 impl Part<'_> {
-    /// Shows every itemset of the part to `visitor`, and leaves its stack as it was.
-    pub fn visit(&self, visitor: &mut impl Visitor) {
-        self.core.iter().for_each(|&item| visitor.push(item));
-        let mut walk = Walk {
-            tree: self.tree,
-            lengths: self.lengths,
-            optional: self.optional.clone(),
-            visitor,
-        };
-        match &self.body {
-            Body::Core(count) => walk.bundle(self.core.len(), self.optional.len(), *count),
-            Body::Children(list, range) => walk.children(*list, range.clone(), self.core.len() + 1),
-        }
-        self.core.iter().for_each(|_| visitor.pop());
-    }
-
     /// Calls `each` with every itemset of the part, its items in no particular order.
     pub fn for_each(&self, each: impl FnMut(&[ItemId], Count)) {
         self.visit(&mut OneByOne { items: Vec::new(), each });
+    }
+
+    /// Shows every itemset of the part to `visitor`, and leaves its stack as it was.
+    pub fn visit<V: Visitor>(&self, visitor: &mut V) {
+        self.core.iter().for_each(|&item| visitor.push(item));
+        // A visitor knows nothing of lengths.
+        let most_pushed = if self.lengths.max == usize::MAX { V::MAX_OPTIONAL } else { 0 };
+        let optional = self.optional.clone();
+        let mut walk = Walk {
+            tree: self.tree,
+            lengths: self.lengths,
+            optional,
+            pushed: 0,
+            most_pushed,
+            visitor,
+        };
+        let core = self.core.len();
+        walk.push_optional(core);
+        match &self.body {
+            Body::Core(count) => walk.bundle(core, walk.optional.len(), *count),
+            Body::Children(list, range) => walk.children(*list, range.clone(), core + 1),
+        }
+        (0..core + walk.pushed).for_each(|_| visitor.pop());
     }
 }
 
@@ -52,49 +62,56 @@ struct Walk<'a, V> {
     tree: &'a Tree,
     lengths: Lengths,
     optional: Vec<ItemId>,
+    /// The visitor expands this many of `optional`, and the walk expands the rest.
+    pushed: usize,
+    most_pushed: usize,
     visitor: &'a mut V,
 }
 
 impl<V: Visitor> Walk<'_, V> {
     fn children(&mut self, list: List, range: Range<usize>, core: usize) {
-        let inherited = self.optional.len();
+        let (inherited, pushed) = (self.optional.len(), self.pushed);
         for index in range {
             let node = self.tree.child(list, index);
             let below = self.tree.extensions(node);
             self.visitor.push(node.item);
-            self.optional.extend(self.tree.perfect(below));
-            self.bundle(core, self.optional.len(), node.count);
+            self.tree.perfect(below).for_each(|item| self.optional.push(item));
+            self.push_optional(core);
+            if self.pushed == self.optional.len() && core >= self.lengths.min {
+                self.visitor.bundle(node.count);
+            } else {
+                self.bundle(core, self.optional.len(), node.count);
+            }
             if below.children > 0 {
                 self.children(below, 0..below.children, core + 1);
             }
+            (pushed..=self.pushed).for_each(|_| self.visitor.pop());
+            self.pushed = pushed;
             self.optional.truncate(inherited);
-            self.visitor.pop();
+        }
+    }
+
+    /// Hands optional items to the visitor, once no subset of them leaves an itemset too short.
+    #[inline(always)]
+    fn push_optional(&mut self, core: usize) {
+        while self.pushed < self.optional.len().min(self.most_pushed) && core >= self.lengths.min {
+            self.visitor.push_optional(self.optional[self.pushed]);
+            self.pushed += 1;
         }
     }
 
     /// Shows the core with each subset of the first `optional` optional items.
-    #[inline(always)]
     fn bundle(&mut self, core: usize, optional: usize, count: Count) {
-        if optional <= MAX_OPTIONAL && self.lengths.cover(core, optional) {
-            self.visitor.bundle(&self.optional[..optional], count);
-        } else {
-            self.split(core, optional, count);
+        if (self.lengths.min..=self.lengths.max).contains(&core) {
+            self.visitor.bundle(count);
         }
-    }
-
-    /// Settles optional items until what is left is small and all of a wanted length.
-    fn split(&mut self, core: usize, mut optional: usize, count: Count) {
-        if core >= self.lengths.max {
-            optional = 0;
-        }
-        while core + optional >= self.lengths.min && core <= self.lengths.max {
-            if optional <= MAX_OPTIONAL && self.lengths.cover(core, optional) {
-                return self.visitor.bundle(&self.optional[..optional], count);
+        if core < self.lengths.max {
+            // An item is joined only by those before it, which must be enough to reach the least length.
+            for last in self.pushed.max(self.lengths.min.saturating_sub(core + 1))..optional {
+                self.visitor.push(self.optional[last]);
+                self.bundle(core + 1, last, count);
+                self.visitor.pop();
             }
-            optional -= 1;
-            self.visitor.push(self.optional[optional]);
-            self.split(core + 1, optional, count);
-            self.visitor.pop();
         }
     }
 }
@@ -113,12 +130,7 @@ impl<F: FnMut(&[ItemId], Count)> Visitor for OneByOne<F> {
         self.items.pop();
     }
 
-    fn bundle(&mut self, optional: &[ItemId], count: Count) {
+    fn bundle(&mut self, count: Count) {
         (self.each)(&self.items, count);
-        for (index, &item) in optional.iter().enumerate() {
-            self.push(item);
-            self.bundle(&optional[..index], count);
-            self.pop();
-        }
     }
 }

@@ -1,5 +1,9 @@
 //! Baskets on their way to becoming lists or bitmaps.
 
+use std::hint::select_unpredictable;
+
+use super::block::COPY;
+
 /// Flat baskets of member numbers, each with at least two members, in any order.
 #[derive(Debug, Default)]
 pub struct Baskets {
@@ -7,16 +11,18 @@ pub struct Baskets {
     /// ahead, which lets `push` filter without a branch.
     members: Vec<u32>,
     ends: Vec<u32>,
-    pairs: u64,
 }
 
 impl Baskets {
     /// Stands for a member that is to be left out.
     pub const SKIP: u32 = u32::MAX;
 
+    /// Stands for the end of a basket.
+    pub(super) const END: u32 = u32::MAX - 1;
+
     /// Makes room for this many members and baskets in all.
     pub fn with_capacity(entries: usize, baskets: usize) -> Baskets {
-        Baskets { members: vec![0; entries], ends: Vec::with_capacity(baskets), pairs: 0 }
+        Baskets { members: vec![0; entries + COPY], ends: Vec::with_capacity(baskets) }
     }
 
     /// Adds a basket of at most `longest` distinct members, unless fewer than
@@ -36,12 +42,52 @@ impl Baskets {
         let kept = self.ends.len() + usize::from(length >= 2);
         self.ends.push((start + length) as u32);
         self.ends.truncate(kept);
-        self.pairs += (length * length.wrapping_sub(1) / 2) as u64;
+    }
+
+    /// Adds the baskets that `entries` spell once each is replaced by its entry
+    /// in `table`: a member, `SKIP` or `END`. The last must be `END`.
+    ///
+    /// Baskets here are so short that a loop over each would spend its time on
+    /// mispredicted branches. These flat loops have none.
+    #[inline(always)]
+    pub(super) fn push_marked(&mut self, entries: &mut [u32], table: &[u32]) {
+        let mut kept = 0;
+        let whole_fours = entries.len() / 4 * 4;
+        for start in (0..whole_fours).step_by(4) {
+            let four: [u32; 4] =
+                std::array::from_fn(|place| table[entries[start + place] as usize]);
+            for member in four {
+                entries[kept] = member;
+                kept += usize::from(member != Baskets::SKIP);
+            }
+        }
+        for index in whole_fours..entries.len() {
+            let member = table[entries[index] as usize];
+            entries[kept] = member;
+            kept += usize::from(member != Baskets::SKIP);
+        }
+
+        let (mut start, mut baskets) = (self.entries(), self.ends.len());
+        if self.members.len() < start + kept {
+            self.members.resize((start + kept).next_power_of_two(), 0);
+        }
+        self.ends.resize(baskets + kept / 3 + 1, 0);
+        let (members, ends) = (&mut self.members[..], &mut self.ends[..]);
+        let mut end = start;
+        for &member in &entries[..kept] {
+            members[end] = member;
+            ends[baskets] = end as u32;
+            let is_end = member == Baskets::END;
+            let is_kept = is_end & (end - start >= 2);
+            baskets += usize::from(is_kept);
+            start = select_unpredictable(is_kept, end, start);
+            end = select_unpredictable(is_end, start, end + 1);
+        }
+        self.ends.truncate(baskets);
     }
 
     pub(super) fn clear(&mut self) {
         self.ends.clear();
-        self.pairs = 0;
     }
 
     pub(super) fn len(&self) -> usize {
@@ -56,7 +102,8 @@ impl Baskets {
 
     /// Pairs of members that share a basket, with repeats.
     pub(super) fn pairs(&self) -> u64 {
-        self.pairs
+        self.iter().map(|basket| (basket.len() as u64).pow(2) - basket.len() as u64).sum::<u64>()
+            / 2
     }
 
     #[inline(always)]
@@ -69,8 +116,9 @@ impl Baskets {
 
     /// A copy without the spare room.
     pub(super) fn to_fit(&self) -> Baskets {
-        let members = self.members[..self.entries()].to_vec();
-        Baskets { members, ends: self.ends.clone(), pairs: self.pairs }
+        let mut members = Vec::with_capacity(self.entries() + COPY);
+        members.extend_from_slice(&self.members[..self.entries()]);
+        Baskets { members, ends: self.ends.clone() }
     }
 
     /// All members, basket after basket, and where each basket ends.

@@ -8,9 +8,10 @@ use cobasket_common::{Candidate, MAX_LEVELS, Request, Tally};
 
 use super::baskets::Baskets;
 use super::bitmaps::{self, Bitmaps};
+use super::block::Block;
 use super::kernel::{Job, Squeeze};
 use super::level::{Family, Form, Level, suits_bitmaps};
-use super::lists::{self, Block};
+use super::lists;
 use super::shard::Shard;
 use super::tallies::Tallies;
 

@@ -2,7 +2,7 @@
 
 use super::baskets::Baskets;
 use super::bitmaps::{Bitmaps, width_for};
-use super::lists::Block;
+use super::block::Block;
 
 #[derive(Default)]
 pub struct Level {
@@ -51,8 +51,8 @@ impl Level {
 pub fn suits_bitmaps(parts: &[Baskets], family_size: usize) -> bool {
     // Costs in units of one word ANDed and counted, fitted to the benchmark.
     const CANDIDATE: u64 = 2;
-    const PAIR_IN_A_LIST: u64 = 4;
-    const ENTRY_IN_A_LIST: u64 = 48;
+    const PAIR_IN_A_LIST: u64 = 2;
+    const ENTRY_IN_A_LIST: u64 = 24;
 
     let width = width_for(parts.iter().map(Baskets::len).sum()) as u64;
     let candidates = (family_size as u64).pow(2) / 2;

@@ -2,105 +2,15 @@
 //! not the pairs that could.
 
 use super::baskets::Baskets;
-use super::kernel::prefetch;
+use super::block::{Block, Tails, count_each};
 
-/// How many baskets ahead of a walk to start loading.
-const LOOK_AHEAD: usize = 12;
-
-/// Baskets, and for each member the baskets that hold it.
-pub struct Block {
-    /// Basket after basket, each from its last member to its first. So a
-    /// member's later siblings are all that precedes it in a basket.
-    members: Vec<u32>,
-    /// Member after member, where each of its baskets starts in `members`.
-    occurrences: Vec<u32>,
-    /// Where each member starts in `occurrences`, and where the last one ends.
-    bounds: Vec<u32>,
-}
-
-impl Block {
-    /// Indexes baskets by member. Reading that index back also sorts every
-    /// basket, with no comparison.
-    pub fn new(baskets: Baskets, family_size: usize) -> Block {
-        let (mut members, ends) = baskets.into_parts();
-        let mut bounds = vec![0u32; family_size + 1];
-        for &member in &members {
-            bounds[member as usize + 1] += 1;
-        }
-        let mut total = 0;
-        for bound in &mut bounds[1..] {
-            total += std::mem::replace(bound, total);
-        }
-
-        let mut occurrences = vec![0u32; members.len()];
-        let mut unfilled = Vec::with_capacity(ends.len());
-        let mut start = 0;
-        for (basket, &end) in ends.iter().enumerate() {
-            for &member in &members[start as usize..end as usize] {
-                let next = &mut bounds[member as usize + 1];
-                occurrences[*next as usize] = basket as u32;
-                *next += 1;
-            }
-            unfilled.push((start, end));
-            start = end;
-        }
-
-        for (member, range) in bounds.windows(2).enumerate() {
-            for occurrence in &mut occurrences[range[0] as usize..range[1] as usize] {
-                let (start, end) = &mut unfilled[*occurrence as usize];
-                *end -= 1;
-                members[*end as usize] = member as u32;
-                *occurrence = *start;
-            }
-        }
-        Block { members, occurrences, bounds }
-    }
-
-    #[inline(always)]
-    fn starts(&self, member: u32) -> &[u32] {
-        let member = member as usize;
-        &self.occurrences[self.bounds[member] as usize..self.bounds[member + 1] as usize]
-    }
-}
-
-/// Calls `visit` with the later siblings of `row` in each basket that holds it.
-#[inline(always)]
-fn walk(blocks: &[Block], row: u32, mut visit: impl FnMut(LaterSiblings<'_>)) {
-    for (index, block) in blocks.iter().enumerate() {
-        let starts = block.starts(row);
-        // A rare member has few baskets in each block, so look into the next block too.
-        let following = blocks.get(index + 1).map(|next| (next, next.starts(row)));
-        for (next, starts) in following.into_iter().chain((index == 0).then_some((block, starts))) {
-            for &start in starts.iter().take(LOOK_AHEAD) {
-                prefetch(&next.members, start as usize);
-            }
-        }
-        for (place, &start) in starts.iter().enumerate() {
-            if let Some(&ahead) = starts.get(place + LOOK_AHEAD) {
-                prefetch(&block.members, ahead as usize);
-            }
-            visit(LaterSiblings { rest: block.members[start as usize..].iter(), row });
-        }
-    }
-}
-
-struct LaterSiblings<'a> {
-    rest: std::slice::Iter<'a, u32>,
-    row: u32,
-}
-
-impl Iterator for LaterSiblings<'_> {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        self.rest.next().filter(|&&member| member != self.row).map(|&member| member as usize)
-    }
-}
+/// Clearing this many counts in a row costs about as much as clearing a scattered one.
+const COUNTS_PER_ENTRY: usize = 24;
 
 /// Tables with an entry for each member, which are left clean after each use.
 #[derive(Default)]
 pub struct Scratch {
+    tails: Tails,
     counts: Vec<u32>,
     reached: Vec<u32>,
     renumbered: Vec<u32>,
@@ -122,38 +32,35 @@ impl Scratch {
             self.counts.resize(family_size, 0);
         }
         let counts = &mut self.counts[..family_size];
+        let floor = u32::try_from(floor).unwrap_or(u32::MAX);
+        let first_column = row as usize + 1;
         let reached = &mut self.reached;
-        let mut baskets = 0;
         reached.clear();
-        walk(
+
+        let mut loads = 0;
+        self.tails.gather(
             blocks,
             row,
             #[inline(always)]
-            |siblings| {
-                baskets += 1;
-                for column in siblings {
-                    counts[column] += 1;
-                    if u64::from(counts[column]) == floor {
-                        reached.push(column as u32);
-                    }
-                }
+            |entries| {
+                loads += 1;
+                count_each(entries, counts);
             },
         );
-        reached.sort_unstable();
-        read(counts, reached);
+        counts[row as usize] = 0;
 
-        // Clearing a stretch of this many counts costs about as much as walking one basket.
-        const COUNTS_PER_BASKET: usize = 400;
-        let later = &mut counts[row as usize..];
-        if later.len() <= baskets * COUNTS_PER_BASKET {
-            later.fill(0);
+        let entries = self.tails.last_load();
+        if loads == 1 && entries.len() * COUNTS_PER_ENTRY < family_size - first_column {
+            reached
+                .extend(entries.iter().filter(|&&member| counts[member as usize] >= floor.max(1)));
+            reached.sort_unstable();
+            reached.dedup();
+            read(counts, reached);
+            entries.iter().for_each(|&member| counts[member as usize] = 0);
         } else {
-            walk(
-                blocks,
-                row,
-                #[inline(always)]
-                |siblings| siblings.for_each(|column| counts[column] = 0),
-            );
+            at_least(floor, &counts[first_column..], row + 1, reached);
+            read(counts, reached);
+            counts[first_column..].fill(0);
         }
     }
 
@@ -172,20 +79,38 @@ impl Scratch {
             self.renumbered.resize(family_size, Baskets::SKIP);
         }
         let renumbered = &mut self.renumbered[..family_size];
-        let mut members = 0;
-        for column in columns.clone() {
-            renumbered[column] = members;
-            members += 1;
-        }
+        columns.clone().zip(0..).for_each(|(column, member)| renumbered[column] = member);
+        renumbered[row as usize] = Baskets::END;
         into.clear();
-        walk(
+        self.tails.gather(
             blocks,
             row,
             #[inline(always)]
-            |siblings| {
-                into.push(members as usize + 1, siblings.map(|column| renumbered[column]));
-            },
+            |entries| into.push_marked(entries, renumbered),
         );
-        columns.for_each(|column| renumbered[column] = Baskets::SKIP);
+        columns.chain([row as usize]).for_each(|column| renumbered[column] = Baskets::SKIP);
     }
+}
+
+/// Lists the places, numbered from `first`, of the counts that reach `floor`. Few do.
+#[inline(always)]
+fn at_least(floor: u32, counts: &[u32], first: u32, reached: &mut Vec<u32>) {
+    const STRIDE: usize = 32;
+    let mut list = |start: usize, counts: &[u32]| {
+        let mut found = 0u32;
+        for (place, &count) in counts.iter().enumerate() {
+            found |= u32::from(count >= floor) << place;
+        }
+        while found != 0 {
+            reached.push(first + start as u32 + found.trailing_zeros());
+            found &= found - 1;
+        }
+    };
+    let (strides, rest) = counts.as_chunks::<STRIDE>();
+    for (index, stride) in strides.iter().enumerate() {
+        if stride.iter().fold(0, |most, &count| count.max(most)) >= floor {
+            list(index * STRIDE, stride);
+        }
+    }
+    list(strides.len() * STRIDE, rest);
 }

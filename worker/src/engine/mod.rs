@@ -3,6 +3,7 @@
 
 mod baskets;
 mod bitmaps;
+mod block;
 mod counter;
 mod kernel;
 mod level;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::baskets::Baskets;
 use super::bitmaps::Bitmaps;
+use super::block::Block;
 use super::kernel::Kernel;
 use super::level::{Form, Level, suits_bitmaps};
-use super::lists::Block;
 
 /// Level 0 of every [`Counter`](super::Counter): the frequent items.
 pub struct Shard {

@@ -1,1 +1,85 @@
+//! Both forms of a family, under every kernel, against counting by hand.
 
+use std::sync::Arc;
+
+use cobasket_common::{Candidate, Count, Request, Tally};
+use fastrand::Rng;
+
+use super::{BadRequest, Baskets, Counter, Kernel, Shard};
+
+fn counter(baskets: &[Vec<u32>], items: u32, floor: u64, kernel: Kernel) -> Counter {
+    let part = |baskets: &[Vec<u32>]| {
+        let mut part = Baskets::default();
+        baskets.iter().for_each(|basket| part.push(basket.len(), basket.iter().copied()));
+        part
+    };
+    let parts = baskets.chunks(700).map(part).collect();
+    Counter::new(Arc::new(Shard::new(parts, items as usize, Count(floor), kernel)))
+}
+
+/// Follows one family down, from each level to the children of one of its rows.
+#[test]
+fn counts_are_right_at_every_depth_and_density() {
+    for (seed, kernel) in
+        (0..24).flat_map(|seed| Kernel::available().into_iter().map(move |kernel| (seed, kernel)))
+    {
+        let rng = &mut Rng::with_seed(seed);
+        let (items, odds) = [(12, 0.9), (16, 0.5), (30, 0.3), (160, 0.02)][seed as usize % 4];
+        // The first items are common, so that sparse data has large families too.
+        let mut basket = |_| {
+            (0..items).filter(|&item| rng.f64() < odds || (item < 2 && rng.u8(..8) > 0)).collect()
+        };
+        let mut baskets: Vec<Vec<u32>> = (0..2000).map(&mut basket).collect();
+        let floor = rng.u64(1..4);
+        let mut counter = counter(&baskets, items, floor, kernel);
+
+        let mut family: Vec<u32> = (0..items).collect();
+        for level in 0..6 {
+            let size = family.len() as u32;
+            let mut together = vec![0; (size * size) as usize];
+            for basket in &baskets {
+                let members: Vec<u32> =
+                    (0..size).filter(|&member| basket.contains(&family[member as usize])).collect();
+                members.iter().for_each(|row| {
+                    members.iter().for_each(|column| together[(row * size + column) as usize] += 1)
+                });
+            }
+            let all: Vec<Candidate> = (0..size)
+                .flat_map(|row| (row + 1..size).map(move |column| Candidate { row, column }))
+                .collect();
+            let tally = |&candidate: &Candidate| Tally {
+                candidate,
+                count: Count(together[(candidate.row * size + candidate.column) as usize]),
+            };
+
+            counter.answer(&Request::Count { level, rows: 0..size }).unwrap();
+            let reported: Vec<Tally> =
+                all.iter().map(tally).filter(|tally| tally.count.0 >= floor).collect();
+            assert_eq!(counter.reply(), reported, "seed {seed}, {kernel}, level {level}");
+            counter.answer(&Request::Recount { level, candidates: &all }).unwrap();
+            assert_eq!(counter.reply(), all.iter().map(tally).collect::<Vec<_>>());
+
+            let mut survivors: Vec<Candidate> =
+                (1..size).map(|column| Candidate { row: 0, column }).collect();
+            rng.shuffle(&mut survivors[1..]);
+            counter.answer(&Request::Extend { level, survivors: &survivors }).unwrap();
+            baskets.retain(|basket| basket.contains(&family[0]));
+            family = survivors.iter().map(|survivor| family[survivor.column as usize]).collect();
+        }
+    }
+}
+
+#[test]
+fn a_request_for_what_does_not_exist_is_refused() {
+    let mut counter = counter(&[vec![0, 1, 2]], 3, 1, Kernel::default());
+    let candidate = |row, column| [Candidate { row, column }];
+    for request in [
+        Request::Count { level: 1, rows: 0..1 },
+        Request::Count { level: 0, rows: 2..4 },
+        Request::Recount { level: 0, candidates: &candidate(1, 1) },
+        Request::Recount { level: 0, candidates: &candidate(u32::MAX, 0) },
+        Request::Extend { level: 0, survivors: &candidate(0, 3) },
+    ] {
+        assert_eq!(counter.answer(&request), Err(BadRequest), "{request:?}");
+    }
+}

@@ -1,0 +1,127 @@
+//! Workers that are reused, missing, dead or frozen.
+
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+
+use crate::support::workers::{self, Worker, signal};
+use crate::support::{Folder, Run, line};
+
+const SHOP: &str = "{a,b}{a,b}{a,c}";
+
+/// A coordinator that has started its run, and is waiting for more input.
+fn stalled_run(folder: &Folder, options: &str) -> Child {
+    let command = format!("itemsets - -o out.csv {options}");
+    let mut coordinator = folder.command(&command).stdin(Stdio::piped()).spawn().unwrap();
+    // More than is read before connecting, so this returns only once blocks are being dealt.
+    coordinator.stdin.as_mut().unwrap().write_all("1 2 3\n".repeat(1 << 20).as_bytes()).unwrap();
+    coordinator
+}
+
+#[test]
+fn a_worker_serves_one_run_after_another_and_frees_each() {
+    let mut worker = Worker::with(&["-v"]);
+    for (baskets, expected) in [(SHOP, "a (3)\n"), ("{x}{x}{x}{x,y}", "x (4)\n")] {
+        let command =
+            format!("itemsets in.txt --min-count 3 --format fimi --workers {}", worker.address);
+        assert_eq!(Folder::with("in.txt", baskets).run(&command).ok(), expected);
+        worker.wait_for("its data is freed");
+    }
+}
+
+#[test]
+fn a_worker_frees_the_run_of_a_killed_coordinator_and_goes_on() {
+    let mut worker = Worker::with(&["-v"]);
+    let folder = Folder::with("in.txt", SHOP);
+    let option = format!("--workers {}", worker.address);
+    let mut coordinator = stalled_run(&folder, &option);
+    assert_eq!(folder.run(&format!("itemsets in.txt --count-only {option}")).ok(), "5\n");
+    worker.wait_for("its data is freed");
+
+    coordinator.kill().unwrap();
+    coordinator.wait().unwrap();
+    worker.wait_for("its data is freed");
+    assert_eq!(folder.names(), ["in.txt"]);
+}
+
+#[test]
+fn a_worker_under_two_names_is_one_worker() {
+    let worker = Worker::start();
+    let (_, port) = worker.address.split_once(':').unwrap();
+    let folder = Folder::with("in.txt", SHOP);
+    let command = format!(
+        "itemsets in.txt --count-only --summary run.json --workers localhost:{port},127.0.0.1:{port}"
+    );
+    assert_eq!(folder.run(&command).ok(), "5\n");
+    assert_eq!(folder.json("run.json")["workers"].as_array().unwrap().len(), 1);
+    folder.run(&format!("{command} --expect-workers 2 --wait 0")).fails(1, &["expected 2 workers"]);
+}
+
+#[test]
+fn a_missing_worker_fails_the_run_by_name() {
+    let (present, gone) = (Worker::start(), Worker::start().address.clone());
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    for missing in [gone, silent.local_addr().unwrap().to_string()] {
+        let folder = Folder::with("in.txt", SHOP);
+        folder
+            .run(&format!("rules in.txt -o out.csv --workers {},{missing}", present.address))
+            .fails(1, &[&missing]);
+        assert_eq!(folder.names(), ["in.txt"]);
+    }
+}
+
+#[test]
+fn a_worker_that_dies_or_freezes_fails_the_run_by_name() {
+    for fate in ["KILL", "STOP"] {
+        let workers = [Worker::start(), Worker::start()];
+        let folder = Folder::new();
+        let coordinator = stalled_run(&folder, &workers::option(&workers));
+        workers[1].signal(fate);
+        Run::from(coordinator.wait_with_output().unwrap()).fails(1, &[&workers[1].address]);
+        assert_eq!(folder.names(), [""; 0]);
+    }
+}
+
+#[test]
+fn local_workers_end_with_their_coordinator_however_it_ends() {
+    for fate in ["KILL", "TERM", "INT"] {
+        let folder = Folder::new();
+        let mut coordinator = stalled_run(&folder, "--local-workers 2");
+        let _still_open = coordinator.stdin.take();
+        signal(&coordinator, fate);
+        // The workers share its standard error, which therefore ends only when they have.
+        assert!(!coordinator.wait_with_output().unwrap().status.success());
+        assert_eq!(folder.names(), [""; 0]);
+    }
+}
+
+#[test]
+fn junk_on_the_port_harms_no_run() {
+    let worker = Worker::start();
+    TcpStream::connect(&worker.address).unwrap().write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
+    let command = format!("itemsets in.txt --count-only --workers {}", worker.address);
+    assert_eq!(Folder::with("in.txt", SHOP).run(&command).ok(), "5\n");
+}
+
+#[test]
+fn listening_beyond_this_machine_needs_insecure() {
+    Folder::new().run("worker --listen 0.0.0.0:0").fails(2, &["--insecure"]);
+}
+
+#[test]
+fn no_size_of_record_census_or_reply_breaks_a_run() {
+    // A record and a census of 5 MB each; then 1.4 million frequent pairs.
+    let long_labels: Vec<String> = (0..10_000).map(|item| format!("{item:x>500}")).collect();
+    let folder = Folder::with("long.txt", format!("{{{}}}{{a}}{{a}}", long_labels.join(",")));
+    assert_eq!(
+        folder.run("itemsets long.txt --min-count 2 --format fimi --local-workers 2").ok(),
+        "a (2)\n"
+    );
+
+    folder
+        .write("wide.dat", line(0..1700) + &(0..1700).map(|item| line([item])).collect::<String>());
+    let pairs = folder
+        .run("itemsets wide.dat --min-count 1 --max-length 2 --count-only --local-workers 2")
+        .ok();
+    assert_eq!(pairs, format!("{}\n", 1700 + 1700 * 1699 / 2));
+}

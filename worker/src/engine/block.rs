@@ -1,0 +1,151 @@
+//! Baskets as lists, indexed by member.
+
+use super::baskets::Baskets;
+use super::kernel::prefetch;
+
+/// Most tails are no longer than this, and are copied at this fixed width, with
+/// no branch that depends on the data.
+pub const COPY: usize = 16;
+
+/// Entries gathered at a time, which stay in the nearest cache.
+const LOAD: usize = 2048;
+
+/// How many baskets ahead to start loading.
+const LOOK_AHEAD: usize = 16;
+
+/// Stands for a length that does not fit its byte.
+const LONG: u8 = u8::MAX;
+
+/// Baskets, and for each member its *tails*: the part of each of its baskets
+/// that holds its later siblings and, last, itself.
+pub struct Block {
+    /// Basket after basket, each from its last member to its first; then room for one copy.
+    members: Vec<u32>,
+    /// Member after member, where each of its tails starts in `members`.
+    starts: Vec<u32>,
+    /// The length of each of those tails.
+    lengths: Vec<u8>,
+    /// Where each member begins in `starts`, and where the last one ends.
+    bounds: Vec<u32>,
+}
+
+impl Block {
+    /// Indexes baskets by member. Reading that index back also sorts every
+    /// basket, with no comparison.
+    pub fn new(baskets: Baskets, family_size: usize) -> Block {
+        let (mut members, ends) = baskets.into_parts();
+        let mut bounds = vec![0u32; family_size + 1];
+        count_each(&members, &mut bounds[1..]);
+        let mut total = 0;
+        for bound in &mut bounds[1..] {
+            total += std::mem::replace(bound, total);
+        }
+
+        // For now `starts` holds the number of each basket.
+        let mut starts = vec![0u32; members.len()];
+        let mut unfilled = Vec::with_capacity(ends.len());
+        let mut start = 0;
+        for (basket, &end) in (0..).zip(&ends) {
+            for &member in &members[start as usize..end as usize] {
+                let next = &mut bounds[member as usize + 1];
+                starts[std::mem::replace(next, *next + 1) as usize] = basket;
+            }
+            unfilled.push((start, end));
+            start = end;
+        }
+
+        let mut lengths = vec![0u8; members.len()];
+        for (member, bounds) in (0..).zip(bounds.windows(2)) {
+            for tail in bounds[0] as usize..bounds[1] as usize {
+                prefetch(
+                    &unfilled,
+                    starts.get(tail + LOOK_AHEAD).map_or(0, |&basket| basket as usize),
+                );
+                let (start, end) = &mut unfilled[starts[tail] as usize];
+                let (start, old_end) = (*start, std::mem::replace(end, *end - 1));
+                members[old_end as usize - 1] = member;
+                (starts[tail], lengths[tail]) = (start, (old_end - start).min(LONG.into()) as u8);
+            }
+        }
+        members.extend([0; COPY]);
+        Block { members, starts, lengths, bounds }
+    }
+
+    #[inline(always)]
+    fn tails(&self, member: u32) -> (&[u32], &[u8]) {
+        let tails =
+            self.bounds[member as usize] as usize..self.bounds[member as usize + 1] as usize;
+        (&self.starts[tails.clone()], &self.lengths[tails])
+    }
+
+    #[inline(always)]
+    fn prefetch_first_tails(&self, member: u32) {
+        for &start in self.tails(member).0.iter().take(LOOK_AHEAD) {
+            prefetch(&self.members, start as usize);
+        }
+    }
+}
+
+/// Adds 1 to the count of each of `members`.
+#[inline(always)]
+pub fn count_each(members: &[u32], counts: &mut [u32]) {
+    // Loading four members before storing any count lets their updates overlap.
+    let (fours, rest) = members.as_chunks::<4>();
+    for &four in fours {
+        four.into_iter().for_each(|member| counts[member as usize] += 1);
+    }
+    rest.iter().for_each(|&member| counts[member as usize] += 1);
+}
+
+/// Whole tails, end to end.
+#[derive(Default)]
+pub struct Tails {
+    entries: Vec<u32>,
+    len: usize,
+}
+
+impl Tails {
+    /// Hands all the tails of `member` to `take`, in loads. There is at least one load.
+    #[inline(always)]
+    pub fn gather(&mut self, blocks: &[Block], member: u32, mut take: impl FnMut(&mut [u32])) {
+        let longest = blocks.first().map_or(0, |block| block.bounds.len());
+        if self.entries.len() < LOAD + longest + COPY {
+            self.entries.resize(LOAD + longest + COPY, 0);
+        }
+        let entries = &mut self.entries[..];
+        let mut len = 0;
+        for (index, block) in blocks.iter().enumerate() {
+            // A rare member has few tails in each block, so look into the next block too.
+            if let Some(next) = blocks.get(index + 1) {
+                next.prefetch_first_tails(member);
+            }
+            let members = &block.members[..];
+            let (starts, lengths) = block.tails(member);
+            for (place, (&start, &length)) in starts.iter().zip(lengths).enumerate() {
+                let ahead = starts[(place + LOOK_AHEAD).min(starts.len() - 1)] as usize;
+                prefetch(members, ahead);
+                prefetch(members, ahead + COPY - 1);
+                if len >= LOAD {
+                    take(&mut entries[..std::mem::take(&mut len)]);
+                }
+                let tail = &members[start as usize..];
+                entries[len..][..COPY].copy_from_slice(&tail[..COPY]);
+                let mut length = usize::from(length);
+                if length > COPY {
+                    if length == usize::from(LONG) {
+                        length = 1 + tail.iter().take_while(|&&other| other != member).count();
+                    }
+                    entries[len..][..length].copy_from_slice(&tail[..length]);
+                }
+                len += length;
+            }
+        }
+        self.len = len;
+        take(&mut entries[..len]);
+    }
+
+    #[inline(always)]
+    pub fn last_load(&self) -> &[u32] {
+        &self.entries[..self.len]
+    }
+}
