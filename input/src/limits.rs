@@ -7,12 +7,17 @@ pub(crate) const RECORD_BYTES: usize = 16 << 20;
 
 const LABEL_BYTES: usize = 4096;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn check_label(label: &str) -> Result<()> {
-    if label.len() <= LABEL_BYTES {
-        return Ok(());
+    if label.len() > LABEL_BYTES {
+        return Err(too_long(label));
     }
+    Ok(())
+}
+
+#[cold]
+fn too_long(label: &str) -> InputError {
     let label = excerpt(label);
     let cause = format!("the label {label} is longer than the limit of {LABEL_BYTES} bytes");
-    Err(InputError::new(cause).hint("--delimiter, if this is many labels"))
+    InputError::new(cause).hint("--delimiter, if this is many labels")
 }

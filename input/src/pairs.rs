@@ -7,7 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::chunk::{Chunk, Origin};
 use crate::columns;
 use crate::error::{InputError, Result, excerpt};
+use crate::limits::check_label;
 use crate::plan::Plan;
+use crate::syntax::{Row, is_same};
 use crate::value::is_rounded_id;
 
 /// Ends each part of a key of several. Text never holds it.
@@ -68,41 +70,28 @@ impl Router<'_> {
     pub fn route(&self, chunk: &Chunk, shards: usize) -> Result<Vec<Vec<u8>>> {
         let room = chunk.bytes.len() / shards;
         let mut routed: Vec<_> = (0..shards).map(|_| Vec::with_capacity(room)).collect();
-        let (mut key, mut last_key, mut shard) = (Vec::new(), Vec::new(), 0);
+        // The shard of the last key, and where in its pairs that key is.
+        let (mut shard, mut last_key) = (0, 0..0);
+        let mut joined = Vec::new();
         let syntax = self.origin.syntax;
         self.origin.scan(&chunk.bytes, chunk.first_line, |text| {
             syntax.for_each_row(text, |row| {
                 if !self.plan.admits(row, syntax)? {
                     return Ok(());
                 }
-                key.clear();
-                if let Some(prefix) = self.prefix {
-                    key.extend(prefix.to_le_bytes());
-                }
-                for &column in self.key {
-                    let part = row.get(column);
-                    if part.is_empty() || is_rounded_id(part) {
-                        return Err(self.unusable(column, part));
-                    }
-                    key.extend_from_slice(part.as_bytes());
-                    key.push(KEY_SEPARATOR);
-                }
-                key.pop();
-                if key == last_key {
+                let key = self.key_of(row, &mut joined)?;
+                if is_same(key, &routed[shard][last_key.clone()]) {
                     write_field(&mut routed[shard], &[]);
                 } else {
                     if shards > 1 {
-                        shard = (((stable_hash(&key) >> 32) * shards as u64) >> 32) as usize;
+                        shard = (((stable_hash(key) >> 32) * shards as u64) >> 32) as usize;
                     }
-                    write_field(&mut routed[shard], &key);
-                    std::mem::swap(&mut key, &mut last_key);
+                    write_field(&mut routed[shard], key);
+                    last_key = routed[shard].len() - key.len()..routed[shard].len();
                 }
-                let item = row.get(self.item);
-                if is_rounded_id(item) {
-                    return Err(self.unusable(self.item, item));
-                }
+                let item = self.id_in(row, self.item)?;
                 // Checked here, where the line is still known.
-                crate::limits::check_label(item)?;
+                check_label(item)?;
                 write_field(&mut routed[shard], item.as_bytes());
                 Ok(())
             })
@@ -110,16 +99,45 @@ impl Router<'_> {
         Ok(routed)
     }
 
-    #[cold]
-    fn unusable(&self, column: usize, cell: &str) -> InputError {
-        let name = columns::spelling(&self.plan.names, column);
-        if cell.is_empty() {
-            InputError::new(format!("the basket key in column {name} is blank"))
-                .hint(format!("--where '{name}!=', to skip such rows"))
-        } else {
-            let cell = excerpt(cell);
-            InputError::new(format!("{cell} in column {name} is an id that a spreadsheet rounded"))
-                .hint("exporting the file again with that column as text")
+    /// The row's key, which is built in `joined` if it has several parts.
+    #[inline(always)]
+    fn key_of<'r>(&self, row: &'r Row<'_>, joined: &'r mut Vec<u8>) -> Result<&'r [u8]> {
+        let part = |column| match self.id_in(row, column)? {
+            "" => Err(self.blank_key(column)),
+            part => Ok(part.as_bytes()),
+        };
+        if let (&[column], None) = (self.key, self.prefix) {
+            return part(column);
         }
+        joined.clear();
+        joined.extend(self.prefix.iter().flat_map(|prefix| prefix.to_le_bytes()));
+        for &column in self.key {
+            joined.extend_from_slice(part(column)?);
+            joined.push(KEY_SEPARATOR);
+        }
+        joined.pop();
+        Ok(joined)
+    }
+
+    #[inline(always)]
+    fn id_in<'r>(&self, row: &'r Row<'_>, column: usize) -> Result<&'r str> {
+        match row.get(column) {
+            cell if is_rounded_id(cell) => Err(self.rounded(column, cell)),
+            cell => Ok(cell),
+        }
+    }
+
+    #[cold]
+    fn blank_key(&self, column: usize) -> InputError {
+        let name = columns::spelling(&self.plan.names, column);
+        InputError::new(format!("the basket key in column {name} is blank"))
+            .hint(format!("--where '{name}!=', to skip such rows"))
+    }
+
+    #[cold]
+    fn rounded(&self, column: usize, cell: &str) -> InputError {
+        let (cell, name) = (excerpt(cell), columns::spelling(&self.plan.names, column));
+        InputError::new(format!("{cell} in column {name} is an id that a spreadsheet rounded"))
+            .hint("exporting the file again with that column as text")
     }
 }

@@ -1,7 +1,7 @@
 //! Words a refusal: what is in doubt, and the options for each way of reading the file.
 
 use super::Sample;
-use super::cells::{are_place_names, distinct, is_date, is_flag, is_named, is_number, share};
+use super::cells::{distinct, is_date, is_flag, is_named, is_number, share};
 use super::suspicion::{self, Suspicion};
 use crate::columns;
 use crate::error::InputError;
@@ -27,8 +27,8 @@ pub(super) fn refuse(
     error.hint(format!("--layout baskets{header}  (if every cell is an item)"))
 }
 
-pub(super) fn refuse_id(sample: &Sample<'_>, suspicion: &Suspicion, column: usize) -> InputError {
-    doubt(sample, suspicion).hint(ignore(sample, &[column]))
+pub(super) fn refuse_id(sample: &Sample<'_>, column: usize) -> InputError {
+    doubt(sample, &Suspicion::Id(column)).hint(ignore(sample, &[column]))
 }
 
 fn doubt(sample: &Sample<'_>, suspicion: &Suspicion) -> InputError {
@@ -45,14 +45,13 @@ fn readings(sample: &Sample<'_>) -> Vec<(String, &'static str)> {
     let odd: Vec<usize> = suspects.iter().map(|(column, _)| *column).collect();
     let is_all = |column, test: fn(&str) -> bool| sample.cells(column).all(test);
     let (flags, not_flags): (Vec<_>, Vec<_>) = sample.columns().partition(|&c| is_all(c, is_flag));
-    let rest = sample.columns().filter(|column| !odd.contains(column));
-    let has_places = are_place_names(rest.map(|column| sample.names[column].as_str()));
-    let is_aligned = suspicion::is_aligned(sample);
-    let cells = sample.rows.iter().flat_map(|row| sample.items(row));
+    let has_places = !sample.place_columns().is_empty();
+    let is_aligned = sample.is_aligned();
+    let cells = sample.all_items();
     let is_quantities = share(cells, 30, |(_, cell)| cell == "0")
         && sample.columns().skip(1).all(|c| is_all(c, is_number));
 
-    let mut readings = Vec::new();
+    let (mut readings, mut is_keyed) = (Vec::new(), true);
     if let Some(column) = sample.columns().find(|&c| suspicion::is_lists(sample, c)) {
         let options = format!("--items {}", sample.argument(&[column]));
         readings.push((options, "that column lists each basket's items"));
@@ -67,16 +66,18 @@ fn readings(sample: &Sample<'_>) -> Vec<(String, &'static str)> {
     {
         readings.push((ignore(sample, &odd), "the other cells are each basket's items"));
     } else if readings.is_empty() || sample.columns().count() > 3 {
+        let starts_with_id = matches!(suspects.first(), Some((_, Suspicion::Id(_))));
+        is_keyed = starts_with_id || named(sample, &KEY_NAMES, &[]).is_some();
         let long = (long_options(sample, &[], None), "there is a row for each item");
-        let is_keyed = named(sample, &KEY_NAMES, &[]).is_some() || sample.columns().count() <= 3;
         readings.insert(if is_keyed { 0 } else { readings.len() }, long);
         if !odd.is_empty() && sample.columns().count() > odd.len() + 1 && !sample.has_names {
             let options = format!("--layout baskets {}", ignore(sample, &odd));
             readings.push((options, "the other cells are each basket's items"));
         }
     }
-    if sample.has_names && !has_places {
-        readings.push(("--layout table".to_owned(), "items are column=value"));
+    if sample.has_names && (is_aligned || !has_places) {
+        let table = ("--layout table".to_owned(), "items are column=value");
+        readings.insert(readings.len() - usize::from(!is_keyed), table);
     }
     readings
 }

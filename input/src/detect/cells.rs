@@ -19,6 +19,14 @@ pub(super) fn share<T>(
     all > 0 && passed * 100 >= all * percent
 }
 
+/// The value that `percent` of the values do not exceed, or zero if there are none.
+pub(super) fn percentile(values: impl Iterator<Item = usize>, percent: usize) -> usize {
+    let mut values: Vec<usize> = values.collect();
+    values.sort_unstable();
+    let index = (values.len() * percent).div_ceil(100).saturating_sub(1);
+    values.get(index).copied().unwrap_or(0)
+}
+
 pub(super) fn distinct<'a>(cells: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
     cells.collect()
 }
@@ -75,9 +83,10 @@ pub(super) fn is_named(name: &str, words: &[&str]) -> bool {
 
 /// Whether names only number the places in a basket: `Item 1, Item 2`, `V1, V2` or `0, 1`.
 pub(super) fn are_place_names<'a>(names: impl Iterator<Item = &'a str>) -> bool {
-    let Some(places) = names.map(numbered).collect::<Option<Vec<_>>>() else {
+    let Some(mut places) = names.map(numbered).collect::<Option<Vec<_>>>() else {
         return false;
     };
+    places.sort_unstable();
     let follows = |pair: &[(&str, u64, &str)]| {
         (pair[0].0, pair[0].1.checked_add(1), pair[0].2) == (pair[1].0, Some(pair[1].1), pair[1].2)
     };

@@ -3,7 +3,9 @@
 use foldhash::HashSet;
 
 use super::cells::LIST_SEPARATORS;
-use super::cells::{are_place_names, is_date, is_flag, is_number, pattern, share};
+use super::cells::{
+    are_place_names, is_date, is_flag, is_number, numbered, pattern, percentile, share,
+};
 use crate::chunk::Record;
 use crate::columns::{self, fold, position};
 use crate::error::InputError;
@@ -94,10 +96,8 @@ fn named_columns(options: &ReadOptions) -> Vec<&str> {
 /// The number of narrow rows above a header as wide as the table.
 pub(crate) fn title_rows(rows: &[Record<'_>]) -> usize {
     let widths: Vec<usize> = rows.iter().map(|row| row.filled().count()).collect();
-    let mut sorted = widths.clone();
-    sorted.sort_unstable();
     // A header may lack a name for an index column; and a faulty row may be too wide.
-    let wide = sorted.get(sorted.len() * 9 / 10).copied().unwrap_or(0);
+    let wide = percentile(widths.iter().copied(), 90);
     let is_wide = |&width: &usize| width >= wide || (width > 2 && width + 1 == wide);
     let titles = widths.iter().take(MOST_TITLE_ROWS + 1).position(is_wide);
     titles
@@ -177,7 +177,7 @@ fn is_heading(name: &str) -> bool {
     HEADINGS.contains(&fold(name).as_str())
 }
 
-/// Whether a word stands above a column of numbers, dates or flags.
+/// Whether a word stands above a column of numbers, dates, flags or ids such as `T1`.
 fn heads_typed_column(first: &Record<'_>, below: &[Record<'_>]) -> bool {
     let is_typed = |cell: &str| is_number(cell) || is_date(cell) || is_flag(cell);
     let is_letter = |cell: &str| cell.len() == 1 && !is_number(cell);
@@ -185,11 +185,19 @@ fn heads_typed_column(first: &Record<'_>, below: &[Record<'_>]) -> bool {
     let is_typed_column = |column| share(cells(column), 100, is_typed);
     // A column of x or y is as likely to be toy items, unless all columns are like it.
     let all_typed = || first.filled().all(|(column, _)| is_typed_column(column));
-    first.filled().any(|(column, name)| {
-        (!is_typed(name) || is_letter(name))
-            && is_typed_column(column)
-            && (!cells(column).all(is_letter) || (below.len() > 1 && all_typed()))
-    })
+    let heads_series = |(column, name): (usize, &str)| {
+        let mut series = cells(column).map(|cell| numbered(cell).map(|(before, ..)| before));
+        let is_table = below.len() > 2 && below.iter().all(|row| row.width == first.width);
+        is_table
+            && numbered(name).is_none()
+            && (series.next().flatten()).is_some_and(|start| series.all(|s| s == Some(start)))
+    };
+    first.filled().any(heads_series)
+        || first.filled().any(|(column, name)| {
+            (!is_typed(name) || is_letter(name))
+                && is_typed_column(column)
+                && (!cells(column).all(is_letter) || (below.len() > 1 && all_typed()))
+        })
 }
 
 pub(super) fn doubt(first: &Record<'_>) -> InputError {

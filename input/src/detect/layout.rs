@@ -1,8 +1,8 @@
 //! Chooses where in a row the items are.
 
+use super::advice::KEY_NAMES;
 use super::cells::{LIST_SEPARATORS, distinct, is_flag, is_list, is_named, is_whole, share};
-use super::suspicion::{self, Suspicion};
-use super::{Sample, advice, stated_layout};
+use super::{Sample, advice, stated_layout, suspicion};
 use crate::chunk::Record;
 use crate::columns::{self, find_column, find_columns};
 use crate::error::{InputError, Result, excerpt};
@@ -54,7 +54,7 @@ fn long(sample: &Sample<'_>, options: &ReadOptions) -> Result<Items> {
 }
 
 fn is_one_hot(sample: &Sample<'_>) -> bool {
-    let cells = sample.rows.iter().flat_map(|row| sample.items(row));
+    let cells = sample.all_items();
     sample.has_names && share(cells, 100, |(_, cell)| is_flag(cell))
 }
 
@@ -63,17 +63,15 @@ fn one_hot(sample: &Sample<'_>) -> Result<Items> {
     // Any number is a quantity, so an id would pass for an item that is in every basket.
     let is_id = |&column: &usize| {
         let (cells, rows) = (sample.cells(column), sample.rows.len());
-        let named = is_named(&sample.names[column], &advice::KEY_NAMES) || {
-            let name = &sample.names[column];
-            name.ends_with("ID") || is_named(name, &["id"])
-        };
+        let name = &sample.names[column];
+        let named = name.ends_with("ID") || is_named(name, &["id"]) || is_named(name, &KEY_NAMES);
         rows >= if named { 3 } else { 20 }
             && cells.clone().all(is_whole)
             && distinct(cells).len() == rows
     };
     let ignored = sample.ignored.clone();
     match sample.columns().find(is_id) {
-        Some(column) => Err(advice::refuse_id(sample, &Suspicion::Id(column), column)),
+        Some(column) => Err(advice::refuse_id(sample, column)),
         None => Ok(Items::OneHot { ignored }),
     }
 }
@@ -92,9 +90,15 @@ fn check_names(sample: &Sample<'_>) -> Result<()> {
 
 /// The column, if it is the only one that holds anything and it holds lists.
 fn only_list_column(sample: &Sample<'_>, options: &ReadOptions) -> Option<usize> {
-    let mut cells = sample.rows.iter().flat_map(|row| sample.items(row));
+    let mut cells = sample.all_items();
     let (column, _) = cells.next()?;
-    let holds_lists = || options.item_delimiter.is_some() || sample.cells(column).any(is_list);
+    // A cell that holds spaces was quoted or typed as one, so it may be a label or a list.
+    let may_be_words = matches!(sample.syntax, Syntax::Words | Syntax::Numbered(_));
+    let holds_lists = || {
+        options.item_delimiter.is_some()
+            || sample.cells(column).any(is_list)
+            || (may_be_words && share(sample.cells(column), 50, |cell| cell.contains(' ')))
+    };
     (cells.all(|(other, _)| other == column) && holds_lists()).then_some(column)
 }
 

@@ -4,16 +4,17 @@ mod advice;
 mod cells;
 mod header;
 mod layout;
+mod sample;
 mod suspicion;
+mod tabular;
 
 use crate::chunk::Record;
-use crate::columns::{self, find_columns};
 use crate::error::{InputError, Result};
 use crate::format::{Shape, Source};
 use crate::options::{Layout, ReadOptions};
 use crate::plan::{Condition, Items, Plan, column_of};
-use crate::syntax::Syntax;
 use header::Role;
+use sample::Sample;
 
 pub(crate) use header::title_rows;
 
@@ -25,38 +26,6 @@ pub(crate) struct Decision {
     pub title_rows: usize,
     /// The file has no rows at all, so it shows no layout.
     pub is_empty: bool,
-}
-
-/// The first rows of data, as a table.
-struct Sample<'a> {
-    /// A name for each column; blank where there is none.
-    names: Vec<String>,
-    has_names: bool,
-    rows: &'a [Record<'a>],
-    ignored: Vec<usize>,
-    syntax: Syntax,
-}
-
-impl Sample<'_> {
-    /// The columns that may hold items.
-    fn columns(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.names.len()).filter(|column| !self.ignored.contains(column))
-    }
-
-    /// A column's cells that are not blank.
-    fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        let cells = self.rows.iter().map(move |row| row.get(column));
-        cells.filter(|cell| !cell.is_empty())
-    }
-
-    /// A row's cells that may be items, with their columns.
-    fn items<'r>(&self, row: &'r Record<'_>) -> impl Iterator<Item = (usize, &'r str)> + Clone {
-        (row.filled()).filter(|(column, _)| !self.ignored.contains(column))
-    }
-
-    fn argument(&self, columns: &[usize]) -> String {
-        columns::argument(&self.names, columns)
-    }
 }
 
 /// The layout that the options state or imply.
@@ -138,43 +107,6 @@ pub(crate) fn decide(
         plan,
         title_rows,
     })
-}
-
-impl<'a> Sample<'a> {
-    fn new(
-        names: Option<Vec<String>>,
-        rows: &'a [Record<'a>],
-        syntax: Syntax,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        let has_names = names.is_some();
-        let mut names = names.unwrap_or_default();
-        // A few wide rows are faults to report, but many show columns that have no name.
-        let mut widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();
-        widths.sort_unstable();
-        let is_tabular = has_names || stated_layout(options) == Some(Layout::Long);
-        let width = match is_tabular {
-            true => widths.get(widths.len().saturating_sub(1) / 2),
-            false => widths.last(),
-        };
-        let written = rows.first().filter(|_| is_tabular && !has_names);
-        let width = width.copied().max(written.map(|row| row.width));
-        let is_shifted = has_names && stated_layout(options).is_some() && options.ignore.is_empty();
-        if !is_shifted {
-            names.resize(names.len().max(width.unwrap_or(0)), String::new());
-        }
-
-        let mut ignored = find_columns(&names, &options.ignore)?;
-        let is_index = |(column, name): (usize, &String)| match name.as_str() {
-            "" => has_names && column == 0,
-            name => matches!(name, "Unnamed: 0" | "__index_level_0__"),
-        };
-        let indexes = names.iter().enumerate().filter(|&named| is_index(named));
-        ignored.extend(indexes.map(|(column, _)| column));
-        ignored.sort_unstable();
-        ignored.dedup();
-        Ok(Self { names, has_names, rows, ignored, syntax })
-    }
 }
 
 /// Braces and JSON lists have no columns for options to name.

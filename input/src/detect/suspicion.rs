@@ -3,18 +3,11 @@
 //! A false alarm costs the user one option; a miss gives wrong rules. The thresholds lean
 //! accordingly, while letting a few baskets typed by hand through.
 
-use foldhash::HashMap;
-
-use super::Sample;
-use super::cells::{
-    are_place_names, distinct, is_date, is_flag, is_list, is_number, is_whole, numbered, pattern,
-    share,
-};
+use super::cells::{distinct, is_date, is_list, is_number, is_whole, numbered, pattern, share};
+use super::sample::{MANY_ROWS, Sample};
+use super::tabular::is_table;
 use crate::error::excerpt;
 use crate::syntax::Syntax;
-
-/// Enough rows for a regularity not to be chance.
-const MANY_ROWS: usize = 20;
 
 pub(super) enum Suspicion {
     Id(usize),
@@ -22,6 +15,8 @@ pub(super) enum Suspicion {
     Size(usize),
     Numbers(usize),
     Lists(usize),
+    /// It stands beside the likes of `Item 1` and `Item 2`.
+    Other(usize),
     /// Each column has values of its own.
     Table,
     Sequences,
@@ -35,6 +30,7 @@ impl Suspicion {
             Self::Size(column) => (column, "looks like the number of items"),
             Self::Numbers(column) => (column, "looks like an id or an amount"),
             Self::Lists(column) => (column, "looks like a list"),
+            Self::Other(column) => (column, "looks like a fact about the basket"),
             Self::Table => return "the rows look like a table, not baskets".to_owned(),
             Self::Sequences => return "the rows look like sequences or utilities".to_owned(),
         };
@@ -62,13 +58,18 @@ pub(super) fn examine(sample: &Sample<'_>) -> Option<Suspicion> {
 
 /// The columns that do not look like items.
 pub(super) fn suspect_columns(sample: &Sample<'_>) -> Vec<(usize, Suspicion)> {
-    let cells = || sample.rows.iter().flat_map(|row| sample.items(row));
+    let cells = || sample.all_items();
     let is_alone = |column| cells().all(|(other, _)| other == column);
     let is_all_whole = cells().all(|(_, cell)| is_whole(cell));
     let has_words = !is_all_whole && share(cells(), 5, |(_, cell)| !is_number(cell));
     let leading: Vec<usize> = sample.columns().take(2).collect();
 
-    let suspect = |column: usize| {
+    let places = sample.place_columns();
+    let is_beside_places = |column: usize| {
+        !places.is_empty() && !places.contains(&column) && !sample.names[column].is_empty()
+    };
+
+    let by_cells = |column: usize| {
         let mostly = |test: fn(&str) -> bool| share(sample.cells(column), 90, test);
         if is_all_whole && !leading.contains(&column)
             || sample.rows.len() < 2 - usize::from(sample.has_names)
@@ -92,8 +93,11 @@ pub(super) fn suspect_columns(sample: &Sample<'_>) -> Vec<(usize, Suspicion)> {
             None
         }
     };
-    let found = sample.columns().filter_map(|c| Some((c, suspect(c)?)));
-    found.collect()
+    let suspect = |column| {
+        let by_name = || is_beside_places(column).then_some(Suspicion::Other(column));
+        Some((column, by_cells(column).or_else(by_name)?))
+    };
+    sample.columns().filter_map(suspect).collect()
 }
 
 fn is_fractions(sample: &Sample<'_>, column: usize) -> bool {
@@ -111,7 +115,7 @@ pub(super) fn is_lists(sample: &Sample<'_>, column: usize) -> bool {
 }
 
 fn other_cells<'a>(sample: &'a Sample<'_>, column: usize) -> impl Iterator<Item = &'a str> + Clone {
-    let cells = sample.rows.iter().flat_map(|row| sample.items(row));
+    let cells = sample.all_items();
     cells.filter_map(move |(other, cell)| (other != column).then_some(cell))
 }
 
@@ -143,81 +147,19 @@ fn is_id(sample: &Sample<'_>, column: usize) -> bool {
             && share(others.clone(), 90, |cell| pattern(cell) != Some(series))
     });
 
-    // Its values are seen once, while items recur.
-    let is_unique = || {
+    // Items recur, and its values are not among them: they are seen once, or only here.
+    let is_apart = || {
         let (values, items) = (distinct(cells.clone()), distinct(others.clone()));
-        values.len() * 100 >= rows * 90
-            && items.len() * 2 < others.clone().count()
-            && share(&values, 75, |value| !items.contains(value))
+        let is_absent = |percent| share(&values, percent, |value| !items.contains(value));
+        // Sorted FIMI rows may well start with items that are always first.
+        let is_customer = || {
+            sample.syntax != Syntax::Words
+                && values.len() > 2
+                && is_absent(100)
+                && !sample.is_aligned()
+        };
+        items.len() * 2 < others.clone().count()
+            && (values.len() * 100 >= rows * 90 && is_absent(75) || is_customer())
     };
-    counts_up || is_own_series || (rows >= MANY_ROWS && is_unique())
-}
-
-/// Whether nearly all rows fill the same number of cells, and more than one.
-pub(super) fn is_aligned(sample: &Sample<'_>) -> bool {
-    let width = width(sample);
-    width > 1 && share(sample.rows, 80, |row| sample.items(row).count() == width)
-}
-
-fn width(sample: &Sample<'_>) -> usize {
-    let widths = sample.rows.iter().map(|row| sample.items(row).count());
-    let mut widths: Vec<usize> = widths.collect();
-    widths.sort_unstable();
-    widths.get(widths.len() * 95 / 100).copied().unwrap_or(0)
-}
-
-pub(super) fn has_place_names(sample: &Sample<'_>) -> bool {
-    let names = sample.columns().map(|column| sample.names[column].as_str());
-    are_place_names(names.filter(|name| !name.is_empty()))
-}
-
-fn is_table(sample: &Sample<'_>) -> bool {
-    let (rows, width) = (sample.rows.len(), width(sample));
-    if width < 2 || (sample.has_names && has_place_names(sample)) {
-        return false;
-    }
-    let cells = || sample.rows.iter().flat_map(|row| sample.items(row));
-    let keeps_to_columns = || {
-        let mut homes: HashMap<&str, Option<usize>> = HashMap::default();
-        for (column, cell) in cells() {
-            let home = homes.entry(cell).or_insert(Some(column));
-            *home = home.filter(|&home| home == column);
-        }
-        share(cells(), 90, |(_, cell)| homes[cell].is_some())
-    };
-    let has_gaps = || share(sample.rows, 20, |row| row.filled().count() < row.cells.len());
-    if sample.has_names {
-        let is_named =
-            |(column, _): (usize, &str)| sample.names.get(column).is_some_and(|n| !n.is_empty());
-        return share(cells(), 90, is_named)
-            && (is_aligned(sample) || has_gaps() || keeps_to_columns());
-    }
-    if !is_aligned(sample) {
-        return false;
-    }
-    if rows >= 2 && cells().all(|(_, cell)| is_flag(cell)) && cells().any(|(_, c)| c == "0") {
-        return true;
-    }
-    // FIMI files of equal rows are encoded tables, to be mined as they are, unless they are as
-    // narrow as a file with a row for each item.
-    if cells().all(|(_, cell)| is_whole(cell)) && rows >= MANY_ROWS && width <= 3 {
-        return true;
-    }
-    let repeats_in_rows = || {
-        share(sample.rows, 50, |row| {
-            distinct(sample.items(row).map(|(_, cell)| cell)).len() < sample.items(row).count()
-        })
-    };
-    // Columns that vary together are a few baskets repeated.
-    let varies = || {
-        let different: foldhash::HashSet<_> = sample.rows.iter().map(|row| &row.cells).collect();
-        (sample.columns()).all(|column| distinct(sample.cells(column)).len() < different.len())
-    };
-    match sample.syntax {
-        Syntax::Words if width > 3 || rows < MANY_ROWS => false,
-        _ if rows >= MANY_ROWS => {
-            repeats_in_rows() || (keeps_to_columns() && (width > 2 || varies()))
-        }
-        _ => rows >= 4 && keeps_to_columns() && varies(),
-    }
+    counts_up || is_own_series || (rows >= MANY_ROWS && is_apart())
 }

@@ -32,7 +32,10 @@ pub(super) fn open(mut text: Text) -> Result<Source> {
     let (is_document, start, first) = match [marks.next(), marks.next(), marks.next()] {
         [Some((at, b'[')), Some((_, &first @ (b'[' | b'{'))), _] => (true, at + 1, first),
         [Some((at, b'[')), Some((_, b']')), None] => (true, at + 1, b'['),
-        [first, ..] => (false, 0, first.map_or(b'[', |(_, &byte)| byte)),
+        [Some((_, &first @ (b'[' | b'{'))), ..] => (false, 0, first),
+        _ => {
+            return Err(InputError::new("this is not JSON: it starts with neither [ nor {"));
+        }
     };
     text.skip(start);
     let mut json = Json { is_document, columns: None };

@@ -2,6 +2,7 @@
 
 mod arff;
 mod decoded;
+mod delimiter;
 mod json;
 mod parquet;
 mod plain;
@@ -106,7 +107,9 @@ fn open_text(
     }
     let head = String::from_utf8_lossy(text.peek(HEAD_BYTES)?);
     let head = head.trim_start();
-    if json::is_json(head, extension) {
+    if head.is_empty() {
+        plain::open(text, extension, precedent)
+    } else if json::is_json(head, extension) {
         json::open(text)
     } else if head.starts_with('{') {
         plain::open_as(text, Syntax::Braces)

@@ -142,7 +142,8 @@ impl Text {
                 let limit = RECORD_BYTES >> 20;
                 let cause = format!("this record is longer than the limit of {limit} MiB");
                 let error = InputError::new(cause).hint("looking for a quote that is never closed");
-                return Err(self.locate(Fault { offset: 0, error }));
+                let offset = self.pending.len() - self.pending.trim_ascii_start().len();
+                return Err(self.locate(Fault { offset, error }));
             }
             size = (size * 2).min(RECORD_BYTES);
         }

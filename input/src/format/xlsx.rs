@@ -66,9 +66,10 @@ fn only_sheet(workbook: &mut Workbook) -> Result<String> {
         }
     }
     if filled.len() > 1 {
-        return Err(InputError::new("more than one sheet holds data")
-            .note("sheets", columns::list(&filled))
-            .hint(format!("--sheet {}", excerpt(&filled[0]))));
+        let error = InputError::new("more than one sheet holds data");
+        return Err(
+            (filled.iter().take(8)).fold(error, |e, name| e.hint(format!("--sheet {name:?}")))
+        );
     }
     (filled.pop().or_else(|| visible.pop().map(|sheet| sheet.name)))
         .ok_or_else(|| InputError::new("the workbook has no visible sheet"))

@@ -74,7 +74,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn push_label(&mut self, label: &str) -> Result<()> {
         let label = trim(label);
         if !label.is_empty() {

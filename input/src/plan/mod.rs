@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::columns::{self, Selection};
 use crate::error::{InputError, Result, excerpt};
 use crate::options::Layout;
-use crate::syntax::{Row, Syntax, for_each_item};
+use crate::syntax::{Row, Syntax, for_each_item, is_same};
 use crate::value::{Number, read_flag, read_number};
 
 pub(crate) use condition::{Condition, column_of};
@@ -106,10 +106,11 @@ impl Plan {
     }
 
     /// Whether the row is data that passes the conditions.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, row: &Row<'_>, syntax: Syntax) -> Result<bool> {
         // Files that were joined end to end repeat their header.
-        let is_name = |(column, name): (usize, &String)| row.get(column) == name;
+        let is_name =
+            |(column, name): (usize, &String)| is_same(row.get(column).as_bytes(), name.as_bytes());
         if self.has_header && self.names.iter().enumerate().all(is_name) {
             return Ok(false);
         }

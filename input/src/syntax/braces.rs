@@ -10,6 +10,7 @@ pub(super) fn ends_label(byte: u8) -> bool {
 }
 
 /// Keeps `row` at the offset of the basket that it is reading, to place an error.
+#[inline(never)]
 pub(super) fn scan<'a>(
     text: &'a str,
     row: &mut usize,

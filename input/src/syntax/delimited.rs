@@ -21,6 +21,8 @@ pub(super) fn ends_word(byte: u8) -> bool {
     byte <= b' '
 }
 
+// Each scan is a function of its own, so that its loop has the registers to itself.
+#[inline(never)]
 pub(super) fn scan_cells<'a>(
     text: &'a str,
     delimiter: u8,
@@ -30,6 +32,7 @@ pub(super) fn scan_cells<'a>(
     scan::<true>(text, ends_cell(delimiter), row, visitor)
 }
 
+#[inline(never)]
 pub(super) fn scan_words<'a>(
     text: &'a str,
     row: &mut usize,

@@ -19,7 +19,7 @@ use crate::error::{InputError, Result};
 pub(crate) use list::{for_each_item, is_bracketed};
 pub(crate) use number::small_number;
 pub(crate) use numbered::{RowWriter, Unit};
-pub(crate) use rows::{Row, trim};
+pub(crate) use rows::{Row, is_same, trim};
 
 /// How text is divided into rows and cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -22,6 +22,12 @@ pub(crate) fn trim(cell: &str) -> &str {
     }
 }
 
+/// Compares cells that seldom match, mostly without a call to `memcmp`.
+#[inline(always)]
+pub(crate) fn is_same(a: &[u8], b: &[u8]) -> bool {
+    a.last() == b.last() && a == b
+}
+
 impl<'a> Row<'a> {
     #[inline]
     pub fn len(&self) -> usize {
@@ -29,7 +35,7 @@ impl<'a> Row<'a> {
     }
 
     /// A trimmed cell, which is blank past the end of the row.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| trim(cell))
     }

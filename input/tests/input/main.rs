@@ -1,0 +1,10 @@
+//! Drives the crate as its callers do: files in, baskets out.
+
+mod conditions;
+mod detection;
+mod faults;
+mod formats;
+mod harness;
+mod layouts;
+mod same_baskets;
+mod writers;
