@@ -14,7 +14,7 @@ fn stalled_run(folder: &Folder, options: &str) -> Child {
     let command = format!("itemsets - -o out.csv {options}");
     let mut coordinator = folder.command(&command).stdin(Stdio::piped()).spawn().unwrap();
     // More than is read before connecting, so this returns only once blocks are being dealt.
-    coordinator.stdin.as_mut().unwrap().write_all("1 2 3\n".repeat(1 << 20).as_bytes()).unwrap();
+    coordinator.stdin.as_mut().unwrap().write_all("{a,b}\n".repeat(1 << 20).as_bytes()).unwrap();
     coordinator
 }
 

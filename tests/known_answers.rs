@@ -131,7 +131,10 @@ fn a_threshold_that_nothing_reaches_gives_one_that_would_find_something() {
 fn hundreds_of_thousands_of_products_need_no_matrix() {
     let baskets: String =
         (0..177_000).map(|order| line([2 * order, 2 * order + 1, 400_000 + order % 2])).collect();
-    assert_eq!(mine(&baskets, "itemsets --min-count 2"), ["400000 (88500)", "400001 (88500)"]);
+    assert_eq!(
+        mine(&baskets, "itemsets --min-count 2 --layout baskets"),
+        ["400000 (88500)", "400001 (88500)"]
+    );
 }
 
 /// Needs the public data sets; see docs/development.md.

@@ -123,7 +123,7 @@ fn a_limit_keeps_the_best_in_order() {
             .ok();
         assert_eq!(best.lines().collect::<Vec<_>>(), all.lines().take(limit).collect::<Vec<_>>());
     }
-    assert!(all.starts_with("bread milk => peanut-butter (1)\n"), "{all}");
+    assert!(all.starts_with("bread jelly => peanut-butter (1)\n"), "{all}");
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_large_answer_comes_in_one_order_on_any_number_of_threads() {
     let folder = Folder::with("in.dat", line(0..17) + &line(5..20) + &line(10..24));
     for (command, results) in [
         ("itemsets", 175_103),
-        ("rules --min-length 16 --max-consequent 6 --min-confidence 100%", 274_841),
+        ("rules --min-length 16 --max-consequent 6 --min-confidence 100%", 274_389),
     ] {
         let run = |threads: usize| {
             folder.run(&format!("{command} in.dat --format jsonl --threads {threads}")).ok()

@@ -152,7 +152,7 @@ fn check(seeds: std::ops::Range<u64>, question: impl Fn(&Case, &mut Rng) -> (Str
 
 #[test]
 fn itemsets_agree_with_the_oracle_however_they_are_run() {
-    check(0..60, |case, _| case.itemsets());
+    check(0..80, |case, _| case.itemsets());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use cobasket_input::InputError;
 use cobasket_worker::LoadError;
 
 /// Why a run stopped. Each message is for the user.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The input or the options are at fault.
     #[error("{0}")]

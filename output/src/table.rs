@@ -58,7 +58,7 @@ fn lay_out(
         table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
     }
     for (place, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((u16::from(place > 0), 0));
+        column.set_padding((if place > 0 { 2 } else { 0 }, 0));
         if place >= texts.len() {
             column
                 .set_constraint(ColumnConstraint::ContentWidth)

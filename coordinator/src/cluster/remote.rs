@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use cobasket_common::{Census, Numbering, Request, Tally};
@@ -34,6 +34,7 @@ pub struct Remote {
     client: WorkerClient<Channel>,
     started: Started,
     run: Call<RunRequest, RunReply>,
+    closed_because: OnceLock<Error>,
     runtime: Arc<Runtime>,
 }
 
@@ -109,7 +110,14 @@ impl Remote {
         };
         let reason = match tokio::time::timeout(CONNECT_TIMEOUT, handshake).await {
             Ok(Ok((client, started, run))) => {
-                return Ok(Remote { address: name, client, started, run, runtime });
+                return Ok(Remote {
+                    address: name,
+                    client,
+                    started,
+                    run,
+                    closed_because: OnceLock::new(),
+                    runtime,
+                });
             }
             Ok(Err(error)) => root_cause(&*error),
             Err(_) => format!("no answer in {} s", CONNECT_TIMEOUT.as_secs()),
@@ -132,7 +140,9 @@ impl Remote {
         if self.run.send(steps.into_iter().map(|step| RunRequest { step: Some(step) })) {
             return Ok(());
         }
-        Err(self.receive().err().unwrap_or_else(|| self.failed(closed())))
+        // Every sender finds the call closed, but the reason can be read only once.
+        let reason = || self.receive().err().unwrap_or_else(|| self.failed(closed()));
+        Err(self.closed_because.get_or_init(reason).clone())
     }
 
     fn receive(&self) -> Result<Reply, Error> {
