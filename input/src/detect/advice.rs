@@ -18,7 +18,7 @@ pub(super) fn refuse(
 ) -> InputError {
     let mut error = doubt(sample, suspicion);
     let header = if is_header_unclear { " --header" } else { "" };
-    if !matches!(suspicion, Suspicion::Sequences) {
+    if !matches!(suspicion, Suspicion::Sequences | Suspicion::Ending) {
         for (options, meaning) in readings(sample) {
             error = error.hint(format!("{options}{header}  (if {meaning})"));
         }

@@ -57,6 +57,12 @@ pub(super) fn is_list(cell: &str) -> bool {
     is_bracketed(cell) || cell.contains(LIST_SEPARATORS)
 }
 
+/// Roughly, the items of a cell that may be a list.
+pub(super) fn split_list(cell: &str) -> impl Iterator<Item = &str> {
+    let is_wrapping = |c: char| c.is_whitespace() || "[]{}()'\"".contains(c);
+    (cell.split(LIST_SEPARATORS)).map(move |part| part.trim_matches(is_wrapping))
+}
+
 /// The text around a cell's last run of digits, and its value: `T100` gives `T`, 100 and nothing.
 pub(super) fn numbered(cell: &str) -> Option<(&str, u64, &str)> {
     let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;

@@ -4,6 +4,7 @@ mod advice;
 mod cells;
 mod header;
 mod layout;
+mod role;
 mod sample;
 mod suspicion;
 mod tabular;
@@ -13,7 +14,7 @@ use crate::error::{InputError, Result};
 use crate::format::{Shape, Source};
 use crate::options::{Layout, ReadOptions};
 use crate::plan::{Condition, Items, Plan, column_of};
-use header::Role;
+use role::Role;
 use sample::Sample;
 
 pub(crate) use header::title_rows;

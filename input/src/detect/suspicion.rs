@@ -20,6 +20,8 @@ pub(super) enum Suspicion {
     /// Each column has values of its own.
     Table,
     Sequences,
+    /// Rows of any length end with a date or an amount.
+    Ending,
 }
 
 impl Suspicion {
@@ -31,6 +33,9 @@ impl Suspicion {
             Self::Numbers(column) => (column, "looks like an id or an amount"),
             Self::Lists(column) => (column, "looks like a list"),
             Self::Other(column) => (column, "looks like a fact about the basket"),
+            Self::Ending => {
+                return "each row ends with a date or an amount, not an item".to_owned();
+            }
             Self::Table => return "the rows look like a table, not baskets".to_owned(),
             Self::Sequences => return "the rows look like sequences or utilities".to_owned(),
         };
@@ -51,9 +56,22 @@ pub(super) fn examine(sample: &Sample<'_>) -> Option<Suspicion> {
     if is_spmf {
         return Some(Suspicion::Sequences);
     }
-    let column = suspect_columns(sample).into_iter().next();
-    (column.map(|(_, suspicion)| suspicion))
-        .or_else(|| is_table(sample).then_some(Suspicion::Table))
+    if let Some((_, suspicion)) = suspect_columns(sample).into_iter().next() {
+        return Some(suspicion);
+    }
+    if has_odd_ending(sample) {
+        return Some(Suspicion::Ending);
+    }
+    is_table(sample).then_some(Suspicion::Table)
+}
+
+fn has_odd_ending(sample: &Sample<'_>) -> bool {
+    let is_odd = |cell: &str| is_date(cell) || (cell.contains(['.', ',']) && is_number(cell));
+    sample.rows.len() > 2
+        && share(sample.rows, 90, |row| {
+            let cells = sample.items(row).map(|(_, cell)| cell);
+            cells.clone().last().is_some_and(is_odd) && !cells.clone().all(is_odd)
+        })
 }
 
 /// The columns that do not look like items.

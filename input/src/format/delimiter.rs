@@ -3,7 +3,7 @@
 use crate::error::{InputError, Result};
 use crate::syntax::Syntax;
 
-/// The usual delimiters, from the least likely to be part of a label: each with its name and argument.
+/// The usual delimiters with their names and arguments, from the least likely to be in a label.
 pub(super) const DELIMITERS: [(u8, &str, &str); 4] =
     [(b'\t', "tab", "tab"), (b';', "semicolon", "';'"), (b'|', "bar", "'|'"), (b',', "comma", ",")];
 

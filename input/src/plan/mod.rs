@@ -126,7 +126,28 @@ impl Plan {
                 Err(error) => outcome = outcome.and(Err(error)),
             }
         }
+        if is_total(row.get(0)) {
+            self.refuse_totals(row.get(0))?;
+        }
         outcome
+    }
+
+    /// `Total` where the basket's id belongs starts a row of sums.
+    #[cold]
+    fn refuse_totals(&self, cell: &str) -> Result<()> {
+        let starts_with_id = match &self.items {
+            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
+                ignored.contains(&0)
+            }
+            Items::List { column, .. } => *column != 0,
+            Items::Long { key, .. } => key.contains(&0),
+        };
+        if !starts_with_id {
+            return Ok(());
+        }
+        let name = columns::spelling(&self.names, 0);
+        Err(InputError::new("this looks like a row of totals")
+            .hint(format!("--where '{name}!={cell}', to skip it")))
     }
 
     /// Blank cells may be added to or dropped from the end of a row; anything else shifts columns.
@@ -197,6 +218,12 @@ impl Plan {
         let column = columns::argument(&self.names, &[column]);
         InputError::new(cause).hint(format!("--ignore {column}"))
     }
+}
+
+#[inline(always)]
+fn is_total(cell: &str) -> bool {
+    let words = ["total", "totals", "subtotal", "grand total"];
+    cell.ends_with(['l', 'L', 's', 'S']) && words.iter().any(|w| w.eq_ignore_ascii_case(cell))
 }
 
 pub(crate) fn too_wide(cells: usize, columns: usize) -> InputError {

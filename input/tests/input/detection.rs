@@ -19,6 +19,7 @@ fn textbook_cases_need_no_options() {
         "tea+jam".to_owned(),
         "tea+jam oat+rye".to_owned(),
         "7 8 7".to_owned(),
+        "tea+jam+oat tea rye+fig+7 fig".to_owned(),
     ];
     for case in &cases {
         let lines = case.trim().replace(' ', "\n");
@@ -39,6 +40,7 @@ fn shapes_that_leave_no_doubt() {
         "items\n\"tea,jam\"\ntea\n\"oat,jam,tea\"\n",
         "\"tea,jam\"\n\"tea\"\n\"oat,jam,tea\"\n",
         "\"['tea', 'jam']\"\n['tea']\n\"['oat', 'jam', 'tea']\"\n",
+        "bought\n\"{tea,jam}\"\n{tea}\n\"{oat,jam,tea}\"\n",
         "tea,jam,oat\n1,1,0\n1,0,0\n1,1,1\n",
         "Sales, March\n\n;tea;jam;oat\n0;TRUE;TRUE;FALSE\n1;TRUE;FALSE;FALSE\n2;TRUE;TRUE;TRUE\n",
         "\u{feff}sep=;\r\ntea;jam\r\ntea\r\n oat ;jam\u{a0};tea\r\n",
@@ -93,6 +95,7 @@ fn regular_tables_are_not_baskets() {
         survey,
         rows(|n| ["ann,tea,jam", "bob,jam", "cy,oat,tea,jam"][n % 3].to_owned()),
         rows(|n| format!("\"{},tea\"", n / 2)),
+        "tea,jam,2.50\ntea,1.20\noat,jam,tea,4.10\n".to_owned(),
         "1 -1 2 3 -1 -2\n2 -1 -2\n".to_owned(),
     ] {
         assert_refused("a.txt", &text, "", "try: ");
@@ -106,6 +109,7 @@ fn a_first_row_that_never_recurs_is_in_doubt() {
     assert_reads("a.csv", text, "--no-header", "caviar tea+jam tea");
     assert_reads("a.csv", text, "--header", "tea+jam tea");
     assert_reads("a.csv", text, "--skip-lines 1", "tea+jam tea");
+    assert_refused("a.csv", "0,1,2\n5,7,\n7,,\n1,5,7\n", "", "--header");
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn errors_name_the_line() {
         ("id,item\n5.36E+11,a\n", LONG, "line 2: \"5.36E+11\" in column id is an id that"),
         ("id,name\n1,a\n", LONG, "no column is named \"item\"\n  columns: id, name"),
         ("id,item\n1,a\n", "--basket id", "try: --basket id --item item"),
+        ("id,item\n1,a\nTOTAL,\n", LONG, "line 3: this looks like a row of totals"),
         ("{a}", LONG, "it has no columns"),
     ] {
         assert_refused("a.csv", text, arguments, expected);

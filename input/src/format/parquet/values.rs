@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use chrono::DateTime;
+use chrono::{DateTime, NaiveDateTime};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
@@ -32,6 +32,10 @@ pub(super) enum Meaning {
     Moment {
         unit: i64,
     },
+    /// A time of day, in units of this many nanoseconds.
+    Time {
+        unit: i64,
+    },
     Uuid,
 }
 
@@ -39,13 +43,10 @@ impl Meaning {
     pub fn of(schema: &ColumnDescriptor) -> Self {
         match (schema.logical_type_ref(), schema.converted_type()) {
             (Some(LogicalType::Uuid), _) => Self::Uuid,
-            (Some(LogicalType::Timestamp(kind)), _) => Self::Moment {
-                unit: match kind.unit {
-                    TimeUnit::MILLIS => 1_000_000,
-                    TimeUnit::MICROS => 1_000,
-                    TimeUnit::NANOS => 1,
-                },
-            },
+            (Some(LogicalType::Timestamp(kind)), _) => {
+                Self::Moment { unit: nanoseconds(&kind.unit) }
+            }
+            (Some(LogicalType::Time(kind)), _) => Self::Time { unit: nanoseconds(&kind.unit) },
             (_, ConvertedType::TIMESTAMP_MILLIS) => Self::Moment { unit: 1_000_000 },
             (_, ConvertedType::TIMESTAMP_MICROS) => Self::Moment { unit: 1_000 },
             (_, ConvertedType::DATE) => Self::Moment { unit: 86_400 * NANOSECONDS },
@@ -59,6 +60,14 @@ impl Meaning {
 }
 
 const NANOSECONDS: i64 = 1_000_000_000;
+
+fn nanoseconds(unit: &TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::MILLIS => 1_000_000,
+        TimeUnit::MICROS => 1_000,
+        TimeUnit::NANOS => 1,
+    }
+}
 
 impl Values {
     /// The text of a value, if it has any. It may be built in `scratch`.
@@ -99,17 +108,19 @@ fn display(value: impl Display, scratch: &mut String) -> Option<&str> {
 fn integer(value: i64, meaning: Meaning, scratch: &mut String) -> Option<&str> {
     match meaning {
         Meaning::Decimal { scale } => decimal(value.into(), scale, scratch),
-        Meaning::Moment { unit } => {
-            let (total, second) = (i128::from(value) * i128::from(unit), NANOSECONDS.into());
-            let seconds = total.div_euclid(second).try_into().ok()?;
-            let moment = DateTime::from_timestamp(seconds, total.rem_euclid(second) as u32)?;
-            display(format_moment(moment.naive_utc()), scratch)
-        }
+        Meaning::Moment { unit } => display(format_moment(moment(value, unit)?), scratch),
+        Meaning::Time { unit } => display(moment(value, unit)?.time(), scratch),
         _ => {
             scratch.push_str(itoa::Buffer::new().format(value));
             Some(scratch)
         }
     }
+}
+
+fn moment(value: i64, unit: i64) -> Option<NaiveDateTime> {
+    let (total, second) = (i128::from(value) * i128::from(unit), NANOSECONDS.into());
+    let seconds = total.div_euclid(second).try_into().ok()?;
+    Some(DateTime::from_timestamp(seconds, total.rem_euclid(second) as u32)?.naive_utc())
 }
 
 fn decimal(value: i128, scale: usize, scratch: &mut String) -> Option<&str> {
