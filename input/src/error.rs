@@ -34,6 +34,12 @@ impl InputError {
         self
     }
 
+    /// Leaves out the sample of rows, for a message that goes to another machine.
+    pub fn without_rows(mut self) -> Self {
+        self.0.notes.retain(|(heading, _)| !heading.ends_with("row"));
+        self
+    }
+
     /// Adds a way out.
     pub(crate) fn hint(self, text: impl Display) -> Self {
         self.note("try", text)

@@ -10,6 +10,7 @@
 //! know nothing of layouts, nor layouts of formats.
 
 mod block;
+mod catalog;
 mod chunk;
 mod columns;
 mod deal;
@@ -28,9 +29,10 @@ mod table;
 mod value;
 
 pub use block::{Block, BlockHeader};
+pub use catalog::{Catalog, CatalogOptions};
 pub use columns::find_column;
 pub use error::InputError;
-pub use load::{Batch, Labels, Loaded, Loader};
+pub use load::{Batch, GROUP_MARK, Labels, Loaded, Loader};
 pub use options::{DateOrder, DecimalMark, Layout, ReadOptions, SharedKeys};
 pub use reader::Reader;
 pub use table::{Table, TableRow, read_table};

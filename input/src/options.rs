@@ -46,6 +46,10 @@ pub struct ReadOptions {
     #[serde(rename = "where")]
     pub conditions: Vec<String>,
 
+    /// Mine each group apart: COL, COL:month, COL:week, COL:weekday or @file
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    pub by: Option<String>,
+
     /// What separates cells: a character, "tab" or "space"
     #[cfg_attr(feature = "clap", arg(long, value_name = "CHAR"))]
     pub delimiter: Option<String>,

@@ -15,6 +15,9 @@ use parser::Parser;
 
 pub use labels::Labels;
 
+/// Starts the label that stands for a basket's group under `--by`. No item's label holds it.
+pub const GROUP_MARK: char = '\0';
+
 /// Parses the blocks of one shard.
 #[derive(Default)]
 pub struct Loader {

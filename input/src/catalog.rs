@@ -1,0 +1,126 @@
+//! A product list, which gives items readable names or puts them into categories.
+
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use crate::error::{InputError, Result, excerpt};
+use crate::options::ReadOptions;
+use crate::table::{Table, read_table};
+
+/// Which catalog to use, and how.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "clap",
+    derive(clap::Args),
+    command(next_help_heading = "Catalog", about = None, long_about = None)
+)]
+pub struct CatalogOptions {
+    /// A product list whose first column is the item
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub catalog: Option<PathBuf>,
+
+    /// Show each product under its entry in this column of the catalog
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COL", requires = "catalog"))]
+    pub label: Option<String>,
+
+    /// Replace each product by its entry in this column of the catalog, such as its category
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "COL", requires = "catalog", conflicts_with = "label")
+    )]
+    pub roll_up: Option<String>,
+}
+
+/// The name of each product. Names depend on the catalog alone, so they are the same in every run.
+pub struct Catalog {
+    file: String,
+    rolls_up: bool,
+    entry_of_product: HashMap<String, String>,
+    products_with_entry: HashMap<String, usize>,
+}
+
+impl Catalog {
+    /// Reads the catalog that the options name, if any. It has the encoding of the baskets.
+    pub fn open(options: &CatalogOptions, baskets: &ReadOptions) -> Result<Option<Catalog>> {
+        options.catalog.as_deref().map(|path| Catalog::read(path, options, baskets)).transpose()
+    }
+
+    fn read(path: &Path, options: &CatalogOptions, baskets: &ReadOptions) -> Result<Catalog> {
+        let reading = ReadOptions { encoding: baskets.encoding.clone(), ..ReadOptions::default() };
+        let table = read_table(path, &reading)?;
+        let column = entry_column(&table, options)?;
+
+        let mut entry_of_product = HashMap::<String, String>::default();
+        let mut products_with_entry = HashMap::default();
+        for row in &table.rows {
+            let (product, entry) = (&row.cells[0], &row.cells[column]);
+            match entry_of_product.entry(product.clone()) {
+                _ if product.is_empty() || entry.is_empty() => {}
+                Entry::Vacant(vacant) => {
+                    *products_with_entry
+                        .entry(vacant.insert(entry.clone()).clone())
+                        .or_default() += 1;
+                }
+                Entry::Occupied(known) if known.get() == entry => {}
+                Entry::Occupied(known) => {
+                    let [product, earlier, entry] =
+                        [product, known.get(), entry].map(|text| excerpt(text));
+                    let error =
+                        InputError::new(format!("{product} is {entry} here, but {earlier} above"));
+                    return Err(error
+                        .at(format!("{}, line {}", table.file, row.line))
+                        .hint("one row for each product"));
+                }
+            }
+        }
+        Ok(Catalog {
+            file: table.file,
+            rolls_up: options.roll_up.is_some(),
+            entry_of_product,
+            products_with_entry,
+        })
+    }
+
+    /// What messages call the file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Whether several products can become one item.
+    pub fn rolls_up(&self) -> bool {
+        self.rolls_up
+    }
+
+    /// The product's cell in the chosen column, unless it is missing or blank.
+    pub fn entry(&self, product: &str) -> Option<&str> {
+        self.entry_of_product.get(product).map(String::as_str)
+    }
+
+    /// The item that a product becomes. Without `--roll-up`, no two products have one name.
+    pub fn name(&self, product: &str) -> String {
+        // An entry that ends like `label [id]` could be mistaken for another product's name.
+        let needs_id = |entry: &str| self.products_with_entry[entry] > 1 || entry.ends_with(']');
+        match self.entry(product) {
+            Some(entry) if !self.rolls_up && needs_id(entry) => format!("{entry} [{product}]"),
+            Some(entry) => entry.to_owned(),
+            None if self.products_with_entry.contains_key(product) => {
+                format!("{product} (not in the catalog)")
+            }
+            None => product.to_owned(),
+        }
+    }
+}
+
+fn entry_column(table: &Table, options: &CatalogOptions) -> Result<usize> {
+    match options.label.as_ref().or(options.roll_up.as_ref()) {
+        Some(column) => table.column(column),
+        None if table.columns.len() == 2 => Ok(1),
+        None => Err(InputError::new("no column of the catalog was chosen")
+            .at(&table.file)
+            .note("columns", table.columns.join(", "))
+            .hint("--label COL, to show products by name")
+            .hint("--roll-up COL, to mine categories in place of products")),
+    }
+}
