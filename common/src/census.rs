@@ -1,27 +1,46 @@
 //! Pass 1: a worker says which labels it holds, and learns their item ids.
 
-use crate::{Count, ItemId};
+use crate::Count;
 
-/// What one shard holds.
+/// The place of a label in the first [`Census`] of one shard.
+pub type LabelIndex = u32;
+
+/// What some baskets of one shard hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Census {
-    /// Baskets in the shard, empty ones included.
-    pub baskets: Count,
-    /// Items in the shard's largest basket.
-    pub longest_basket: u32,
-    /// The shard's distinct labels, in an order of its own.
+    /// The shard's distinct labels, in an order of its own. Only its first census has them.
     pub labels: Vec<String>,
-    /// How many of the shard's baskets hold each label.
-    pub counts: Vec<Count>,
+    /// How many of the baskets hold each label. Those that none holds are left out.
+    pub counts: Vec<(LabelIndex, Count)>,
+    /// How many of the baskets have each number of items.
+    pub sizes: Vec<(u32, Count)>,
 }
 
-/// The coordinator's answer to a [`Census`].
+impl Census {
+    /// All the baskets, empty ones included.
+    pub fn baskets(&self) -> Count {
+        self.sizes.iter().map(|&(_, baskets)| baskets).sum()
+    }
+}
+
+/// What a worker is to get ready to count.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Numbering {
-    /// The id of each label of the census, if it is frequent.
-    pub item_of_label: Vec<Option<ItemId>>,
-    /// Frequent items over all shards.
-    pub items: u32,
-    /// The least count that this shard reports without being asked for it.
-    pub floor: Count,
+    /// The label of each item id, unless the shard lacks it or it is not to be counted.
+    pub label_of_item: Vec<Option<LabelIndex>>,
+    /// Only the baskets of the group that has this label.
+    pub group: Option<LabelIndex>,
+    /// Count each row against its earlier siblings too, as closed and maximal itemsets need.
+    pub both_ways: bool,
+    /// Another numbering may follow, so the baskets must be kept as they are.
+    pub keep_baskets: bool,
+}
+
+/// What a worker found when it read its own files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OwnFiles {
+    /// How they were read, in words.
+    pub description: String,
+    /// The name and a hash of the contents of each file that holds baskets.
+    pub fingerprints: Vec<(String, u64)>,
 }

@@ -4,7 +4,7 @@
 mod census;
 mod pass;
 
-pub use census::{Census, Numbering};
+pub use census::{Census, LabelIndex, Numbering, OwnFiles};
 pub use pass::{Candidate, MAX_LEVELS, Request, Tally};
 
 use std::iter::Sum;

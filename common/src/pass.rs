@@ -5,6 +5,10 @@
 //! *families* that share all but their last item. Level 0 is one family: the
 //! frequent items. Every two members of a family make a candidate, so
 //! candidates are never listed, and two numbers name one.
+//!
+//! A row is usually counted against its later siblings alone. Where it is
+//! counted both ways, survivors can include earlier siblings. These *shadows*
+//! come first in their family, and are columns but never rows.
 
 use std::ops::Range;
 
@@ -17,9 +21,9 @@ pub const MAX_LEVELS: usize = 1000;
 /// The union of two members of one family.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Candidate {
-    /// The earlier member.
+    /// The member that is extended.
     pub row: u32,
-    /// The later member.
+    /// The member whose last item extends it.
     pub column: u32,
 }
 
@@ -37,12 +41,14 @@ pub struct Tally {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request<'a> {
     /// Count every candidate in some rows. The reply lists, in order, those
-    /// that reach the shard's floor.
+    /// that reach the floor.
     Count {
         /// The level that the rows belong to.
         level: usize,
         /// The rows to count.
         rows: Range<u32>,
+        /// The least count to report.
+        floor: Count,
     },
     /// Count chosen candidates. The reply lists them all, however rare.
     Recount {

@@ -7,7 +7,9 @@ mod parts;
 
 pub use address::stays_on_this_machine;
 pub use generated::*;
-pub use parts::{block_parts, census_parts, numbering_parts, request_parts, tallies_parts};
+pub use parts::{
+    block_parts, census_parts, labels_parts, own_files_parts, request_parts, tallies_parts,
+};
 
 use std::time::Duration;
 

@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use bytes::Bytes;
-use cobasket_common::{Candidate, Census, Count, ItemId, Numbering, Request, Tally};
+use cobasket_common::{Candidate, Census, Count, LabelIndex, OwnFiles, Request, Tally};
 
 use crate::count_request::Step;
 use crate::{
-    BlockPart, Candidates, CandidatesPart, CensusPart, CountRequest, Malformed, NumberingPart,
-    Rows, TalliesPart,
+    BlockPart, Candidates, CandidatesPart, CensusPart, CountRequest, Counts, LabelsPart, Malformed,
+    OwnFilesPart, Rows, TalliesPart,
 };
 
 const BYTES_IN_A_PART: usize = 1 << 20;
@@ -35,61 +35,77 @@ pub fn block_parts(header: String, bytes: Bytes) -> impl Iterator<Item = BlockPa
 
 /// The messages that carry a census.
 pub fn census_parts(census: Census) -> Vec<CensusPart> {
-    let empty = CensusPart {
-        baskets: census.baskets.0,
-        longest_basket: census.longest_basket,
-        ..CensusPart::default()
-    };
     let mut parts = Vec::new();
-    let (mut part, mut bytes) = (empty.clone(), 0);
-    for (label, count) in census.labels.into_iter().zip(census.counts) {
-        if bytes >= BYTES_IN_A_PART || part.labels.len() >= ENTRIES_IN_A_PART {
-            parts.push(std::mem::replace(&mut part, empty.clone()));
-            bytes = 0;
+    let mut room = 0;
+    for label in census.labels {
+        if room == 0 {
+            parts.push(CensusPart::default());
+            room = BYTES_IN_A_PART;
         }
-        bytes += label.len();
-        part.labels.push(label);
-        part.counts.push(count.0);
+        room = room.saturating_sub(label.len() + 8);
+        parts.last_mut().expect("one was just pushed").labels.push(label);
     }
-    parts.push(CensusPart { last: true, ..part });
+    let pack = |counts: &[(u32, Count)]| {
+        let (keys, counts) = counts.iter().map(|&(key, count)| (key, count.0)).unzip();
+        Some(Counts { keys, counts })
+    };
+    parts.extend(
+        census
+            .counts
+            .chunks(ENTRIES_IN_A_PART)
+            .map(|counts| CensusPart { counts: pack(counts), ..CensusPart::default() }),
+    );
+    parts.extend(ranges(census.sizes.len(), ENTRIES_IN_A_PART).map(|(range, last)| CensusPart {
+        sizes: pack(&census.sizes[range]),
+        last,
+        ..CensusPart::default()
+    }));
     parts
 }
 
 impl CensusPart {
     /// Adds this part to those before it.
     pub fn append_to(self, census: &mut Census) -> Result<(), Malformed> {
-        if self.labels.len() != self.counts.len() {
-            return Err(Malformed);
-        }
-        census.baskets = Count(self.baskets);
-        census.longest_basket = self.longest_basket;
         census.labels.extend(self.labels);
-        census.counts.extend(self.counts.into_iter().map(Count));
+        for (packed, list) in [(self.counts, &mut census.counts), (self.sizes, &mut census.sizes)] {
+            let Counts { keys, counts } = packed.unwrap_or_default();
+            if keys.len() != counts.len() {
+                return Err(Malformed);
+            }
+            list.extend(keys.into_iter().zip(counts.into_iter().map(Count)));
+        }
         Ok(())
     }
 }
 
-/// The messages that carry a numbering.
-pub fn numbering_parts(numbering: &Numbering) -> impl Iterator<Item = NumberingPart> {
-    ranges(numbering.item_of_label.len(), ENTRIES_IN_A_PART).map(|(range, last)| NumberingPart {
-        item_of_label: numbering.item_of_label[range]
-            .iter()
-            .map(|item| item.map_or(0, |item| item.0 + 1))
-            .collect(),
-        items: numbering.items,
-        floor: numbering.floor.0,
-        last,
+/// The messages that carry what a worker found in its own files.
+pub fn own_files_parts(files: &OwnFiles) -> impl Iterator<Item = OwnFilesPart> {
+    // A path has at most 4 KiB.
+    ranges(files.fingerprints.len(), BYTES_IN_A_PART >> 12).map(|(range, last)| {
+        let (names, hashes) = files.fingerprints[range].iter().cloned().unzip();
+        OwnFilesPart { description: files.description.clone(), names, hashes, last }
     })
 }
 
-impl NumberingPart {
+impl OwnFilesPart {
     /// Adds this part to those before it.
-    pub fn append_to(&self, numbering: &mut Numbering) {
-        numbering.items = self.items;
-        numbering.floor = Count(self.floor);
-        numbering
-            .item_of_label
-            .extend(self.item_of_label.iter().map(|code| code.checked_sub(1).map(ItemId)));
+    pub fn append_to(self, files: &mut OwnFiles) {
+        files.description = self.description;
+        files.fingerprints.extend(self.names.into_iter().zip(self.hashes));
+    }
+}
+
+/// The messages that carry a list of labels with gaps.
+pub fn labels_parts(labels: &[Option<LabelIndex>]) -> impl Iterator<Item = LabelsPart> {
+    labels.chunks(ENTRIES_IN_A_PART).map(|labels| LabelsPart {
+        labels: labels.iter().map(|label| label.map_or(0, |label| label + 1)).collect(),
+    })
+}
+
+impl LabelsPart {
+    /// Adds this part to those before it.
+    pub fn append_to(&self, labels: &mut Vec<Option<LabelIndex>>) {
+        labels.extend(self.labels.iter().map(|code| code.checked_sub(1)));
     }
 }
 
@@ -105,8 +121,9 @@ pub fn request_parts(request: &Request<'_>) -> Vec<CountRequest> {
         ranges(candidates.len(), ENTRIES_IN_A_PART).map(part).collect()
     };
     match *request {
-        Request::Count { level, ref rows } => {
-            let rows = Rows { level: level as u32, start: rows.start, end: rows.end };
+        Request::Count { level, ref rows, floor } => {
+            let rows =
+                Rows { level: level as u32, start: rows.start, end: rows.end, floor: floor.0 };
             vec![CountRequest { step: Some(Step::Count(rows)) }]
         }
         Request::Recount { level, candidates } => list(level, candidates, Step::Recount),
@@ -157,10 +174,9 @@ mod tests {
     #[test]
     fn a_census_of_long_labels_survives_the_trip() {
         let sent = Census {
-            baskets: Count(7),
-            longest_basket: 3,
+            sizes: vec![(0, Count(2)), (3, Count(5))],
             labels: (0..2000).map(|n| format!("{n:>5000}")).collect(),
-            counts: (0..2000).map(Count).collect(),
+            counts: (0..2000).map(|n| (n, Count(n.into()))).collect(),
         };
         let mut received = Census::default();
         for part in census_parts(sent.clone()) {

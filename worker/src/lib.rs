@@ -1,13 +1,15 @@
 //! Holds a shard of the baskets and counts candidates in it.
 //!
-//! A run goes [`Loader`](cobasket_input::Loader), [`Unnumbered`], [`Shard`],
+//! A run goes [`Loader`](cobasket_input::Loader), [`Holding`], [`Shard`],
 //! [`Counter`]. An embedded coordinator calls these directly, and [`serve`]
 //! puts the same calls behind gRPC.
 
 mod engine;
+mod holding;
+mod own_files;
+mod recode;
 mod service;
-mod unnumbered;
 
-pub use engine::{BadRequest, Counter, Kernel, Shard};
-pub use service::serve;
-pub use unnumbered::{LoadError, Unnumbered};
+pub use engine::{BadRequest, Baskets, Counter, Kernel, Shard};
+pub use holding::{Holding, LoadError};
+pub use service::{Settings, serve};

@@ -17,7 +17,7 @@ const LOOK_AHEAD: usize = 16;
 const LONG: u8 = u8::MAX;
 
 /// Baskets, and for each member its *tails*: the part of each of its baskets
-/// that holds its later siblings and, last, itself.
+/// that holds its later siblings. For counting both ways, a tail is the whole basket.
 pub struct Block {
     /// Basket after basket, each from its last member to its first; then room for one copy.
     members: Vec<u32>,
@@ -27,12 +27,15 @@ pub struct Block {
     lengths: Vec<u8>,
     /// Where each member begins in `starts`, and where the last one ends.
     bounds: Vec<u32>,
+    /// Where each basket that may have a `LONG` tail starts and ends, in order.
+    long_baskets: Vec<(u32, u32)>,
+    both_ways: bool,
 }
 
 impl Block {
     /// Indexes baskets by member. Reading that index back also sorts every
     /// basket, with no comparison.
-    pub fn new(baskets: Baskets, family_size: usize) -> Block {
+    pub fn new(baskets: Baskets, family_size: usize, both_ways: bool) -> Block {
         let (mut members, ends) = baskets.into_parts();
         let mut bounds = vec![0u32; family_size + 1];
         count_each(&members, &mut bounds[1..]);
@@ -54,6 +57,9 @@ impl Block {
             start = end;
         }
 
+        let long_baskets =
+            unfilled.iter().copied().filter(|(start, end)| end - start >= LONG.into()).collect();
+
         let mut lengths = vec![0u8; members.len()];
         for (member, bounds) in (0..).zip(bounds.windows(2)) {
             for tail in bounds[0] as usize..bounds[1] as usize {
@@ -61,14 +67,24 @@ impl Block {
                     &unfilled,
                     starts.get(tail + LOOK_AHEAD).map_or(0, |&basket| basket as usize),
                 );
-                let (start, end) = &mut unfilled[starts[tail] as usize];
-                let (start, old_end) = (*start, std::mem::replace(end, *end - 1));
-                members[old_end as usize - 1] = member;
-                (starts[tail], lengths[tail]) = (start, (old_end - start).min(LONG.into()) as u8);
+                let basket = starts[tail] as usize;
+                let (start, place) = (unfilled[basket].0, unfilled[basket].1 - 1);
+                let end = if both_ways { ends[basket] } else { place };
+                unfilled[basket].1 = place;
+                members[place as usize] = member;
+                (starts[tail], lengths[tail]) = (start, (end - start).min(LONG.into()) as u8);
             }
         }
         members.extend([0; COPY]);
-        Block { members, starts, lengths, bounds }
+        Block { members, starts, lengths, bounds, long_baskets, both_ways }
+    }
+
+    #[cold]
+    fn long_tail(&self, start: u32, member: u32) -> usize {
+        let (_, end) =
+            self.long_baskets[self.long_baskets.partition_point(|&(other, _)| other < start)];
+        self.members[start as usize..end as usize]
+            .partition_point(|&other| self.both_ways || other > member)
     }
 
     #[inline(always)]
@@ -97,7 +113,7 @@ pub fn count_each(members: &[u32], counts: &mut [u32]) {
     rest.iter().for_each(|&member| counts[member as usize] += 1);
 }
 
-/// Whole tails, end to end.
+/// Whole tails, each followed by the size of the family, which no member equals.
 #[derive(Default)]
 pub struct Tails {
     entries: Vec<u32>,
@@ -108,9 +124,9 @@ impl Tails {
     /// Hands all the tails of `member` to `take`, in loads. There is at least one load.
     #[inline(always)]
     pub fn gather(&mut self, blocks: &[Block], member: u32, mut take: impl FnMut(&mut [u32])) {
-        let longest = blocks.first().map_or(0, |block| block.bounds.len());
-        if self.entries.len() < LOAD + longest + COPY {
-            self.entries.resize(LOAD + longest + COPY, 0);
+        let family_size = blocks.first().map_or(0, |block| block.bounds.len() - 1);
+        if self.entries.len() < LOAD + family_size + COPY {
+            self.entries.resize(LOAD + family_size + COPY, 0);
         }
         let entries = &mut self.entries[..];
         let mut len = 0;
@@ -133,11 +149,12 @@ impl Tails {
                 let mut length = usize::from(length);
                 if length > COPY {
                     if length == usize::from(LONG) {
-                        length = 1 + tail.iter().take_while(|&&other| other != member).count();
+                        length = block.long_tail(start, member);
                     }
                     entries[len..][..length].copy_from_slice(&tail[..length]);
                 }
-                len += length;
+                entries[len + length] = family_size as u32;
+                len += length + 1;
             }
         }
         self.len = len;

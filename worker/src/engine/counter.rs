@@ -31,6 +31,7 @@ pub struct Counter {
 
 #[derive(Default)]
 struct Workspace {
+    both_ways: bool,
     tallies: Tallies,
     baskets: Baskets,
     lists: lists::Scratch,
@@ -40,7 +41,8 @@ struct Workspace {
 impl Counter {
     /// A stack that holds level 0 alone.
     pub fn new(shard: Arc<Shard>) -> Counter {
-        Counter { shard, levels: Vec::new(), height: 0, workspace: Workspace::default() }
+        let workspace = Workspace { both_ways: shard.both_ways, ..Workspace::default() };
+        Counter { shard, levels: Vec::new(), height: 0, workspace }
     }
 
     /// Carries out a request. Its reply, if it has one, is in [`Counter::reply`].
@@ -79,7 +81,9 @@ impl Job for Answer<'_> {
 
         workspace.tallies.clear();
         match self.request {
-            Request::Count { rows, .. } => workspace.count(level, rows.clone(), shard.floor),
+            Request::Count { rows, floor, .. } => {
+                workspace.count(level, rows.clone(), floor.0.max(1))
+            }
             Request::Recount { candidates, .. } => workspace.recount(level, candidates),
             Request::Extend { survivors, .. } => {
                 *height = depth + 1;
@@ -93,32 +97,29 @@ impl Workspace {
     #[inline(always)]
     fn count(&mut self, level: &Level, mut rows: Range<u32>, floor: u64) -> Result<(), BadRequest> {
         while !rows.is_empty() {
-            let &Family { first, size, ref form } =
+            let &Family { first, size, shadows, ref form } =
                 level.family_of(rows.start).ok_or(BadRequest)?;
             // The last member has no later sibling.
+            let last = if self.both_ways { size } else { size - 1 };
             let own_rows =
-                (rows.start - first) as usize..((rows.end - first) as usize).min(size - 1);
+                shadows.max((rows.start - first) as usize)..last.min((rows.end - first) as usize);
             rows.start = first + size as u32;
-            match form {
-                Form::Bitmaps(bitmaps) => {
-                    for row in own_rows {
-                        bitmaps.count_row(
-                            &level.words,
-                            first,
-                            row,
-                            row + 1..size,
-                            floor,
-                            &mut self.tallies,
-                        );
+            for row in own_rows {
+                let tallies = &mut self.tallies;
+                match form {
+                    Form::Bitmaps(bitmaps) => {
+                        if self.both_ways {
+                            bitmaps.count_row(&level.words, first, row, 0..row, floor, tallies);
+                        }
+                        bitmaps.count_row(&level.words, first, row, row + 1..size, floor, tallies);
                     }
-                }
-                Form::Lists(blocks) => {
-                    for row in own_rows.map(|row| row as u32) {
-                        self.lists.count_row(blocks, size, row, floor, |counts, reached| {
+                    Form::Lists(blocks) => {
+                        let columns = if self.both_ways { 0..size } else { row + 1..size };
+                        self.lists.count_row(blocks, row, columns, floor, |counts, reached| {
                             let found = reached
                                 .iter()
                                 .map(|&column| (first + column, counts[column as usize].into()));
-                            self.tallies.offer(first + row, floor, reached.len(), found);
+                            tallies.offer(first + row as u32, floor, reached.len(), found);
                         });
                     }
                 }
@@ -130,13 +131,15 @@ impl Workspace {
     #[inline(always)]
     fn recount(&mut self, level: &Level, candidates: &[Candidate]) -> Result<(), BadRequest> {
         for candidates in candidates.chunk_by(|a, b| a.row == b.row) {
-            let (&Family { first, size, ref form }, row, columns) = locate(level, candidates)?;
+            let (&Family { first, size, ref form, .. }, row, columns) =
+                locate(level, candidates, self.both_ways)?;
             match form {
                 Form::Bitmaps(bitmaps) => {
                     bitmaps.count_row(&level.words, first, row, columns, 0, &mut self.tallies);
                 }
                 Form::Lists(blocks) => {
-                    self.lists.count_row(blocks, size, row as u32, u64::MAX, |counts, _| {
+                    let all = if self.both_ways { 0..size } else { row + 1..size };
+                    self.lists.count_row(blocks, row, all, u64::MAX, |counts, _| {
                         let found =
                             columns.map(|column| (first + column as u32, counts[column].into()));
                         self.tallies.offer(first + row as u32, 0, candidates.len(), found);
@@ -156,7 +159,8 @@ impl Workspace {
     ) -> Result<(), BadRequest> {
         next.clear();
         for survivors in survivors.chunk_by(|a, b| a.row == b.row) {
-            let (parent, row, columns) = locate(level, survivors)?;
+            let (parent, row, columns) = locate(level, survivors, self.both_ways)?;
+            let shadows = columns.clone().take_while(|&column| column < row).count();
             let size = survivors.len();
             let form = match &parent.form {
                 Form::Bitmaps(bitmaps) => Form::Bitmaps(bitmaps.project::<S>(
@@ -172,11 +176,11 @@ impl Workspace {
                     if suits_bitmaps(baskets, size) {
                         Form::Bitmaps(Bitmaps::new(baskets, size, &mut next.words))
                     } else {
-                        Form::Lists(vec![Block::new(self.baskets.to_fit(), size)])
+                        Form::Lists(vec![Block::new(self.baskets.to_fit(), size, self.both_ways)])
                     }
                 }
             };
-            next.push(size, form);
+            next.push(size, shadows, form);
         }
         Ok(())
     }
@@ -188,11 +192,16 @@ impl Workspace {
 fn locate<'a>(
     level: &'a Level,
     candidates: &'a [Candidate],
+    both_ways: bool,
 ) -> Result<(&'a Family, usize, impl ExactSizeIterator<Item = usize> + Clone), BadRequest> {
     let row = candidates[0].row;
     let family = level.family_of(row).ok_or(BadRequest)?;
-    let (first, later) = (family.first, row + 1..family.first + family.size as u32);
-    if !candidates.iter().all(|candidate| later.contains(&candidate.column)) {
+    let first = family.first;
+    let siblings = if both_ways { first } else { row + 1 }..first + family.size as u32;
+    if !candidates
+        .iter()
+        .all(|candidate| siblings.contains(&candidate.column) && candidate.column != row)
+    {
         return Err(BadRequest);
     }
     let columns = candidates.iter().map(move |candidate| (candidate.column - first) as usize);

@@ -16,6 +16,8 @@ pub struct Family {
     /// The number of its first member within the level.
     pub first: u32,
     pub size: usize,
+    /// How many of its first members are columns only.
+    pub shadows: usize,
     pub form: Form,
 }
 
@@ -33,10 +35,10 @@ impl Level {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, size: usize, form: Form) {
+    pub fn push(&mut self, size: usize, shadows: usize, form: Form) {
         let first = self.family_of_member.len();
         self.family_of_member.resize(first + size, self.families.len() as u32);
-        self.families.push(Family { first: first as u32, size, form });
+        self.families.push(Family { first: first as u32, size, shadows, form });
     }
 
     #[inline(always)]

@@ -1,6 +1,8 @@
 //! A sparse family's baskets, as lists: the work follows the pairs that occur,
 //! not the pairs that could.
 
+use std::ops::Range;
+
 use super::baskets::Baskets;
 use super::block::{Block, Tails, count_each};
 
@@ -23,44 +25,44 @@ impl Scratch {
     pub fn count_row(
         &mut self,
         blocks: &[Block],
-        family_size: usize,
-        row: u32,
+        row: usize,
+        columns: Range<usize>,
         floor: u64,
         read: impl FnOnce(&[u32], &[u32]),
     ) {
-        if self.counts.len() < family_size {
-            self.counts.resize(family_size, 0);
+        let family_size = columns.end;
+        if self.counts.len() <= family_size {
+            self.counts.resize(family_size + 1, 0);
         }
-        let counts = &mut self.counts[..family_size];
+        let counts = &mut self.counts[..=family_size];
         let floor = u32::try_from(floor).unwrap_or(u32::MAX);
-        let first_column = row as usize + 1;
         let reached = &mut self.reached;
         reached.clear();
 
         let mut loads = 0;
         self.tails.gather(
             blocks,
-            row,
+            row as u32,
             #[inline(always)]
             |entries| {
                 loads += 1;
                 count_each(entries, counts);
             },
         );
-        counts[row as usize] = 0;
+        // Neither the row itself nor the mark between tails is a column.
+        (counts[row], counts[family_size]) = (0, 0);
 
         let entries = self.tails.last_load();
-        if loads == 1 && entries.len() * COUNTS_PER_ENTRY < family_size - first_column {
-            reached
-                .extend(entries.iter().filter(|&&member| counts[member as usize] >= floor.max(1)));
+        if loads == 1 && entries.len() * COUNTS_PER_ENTRY < columns.len() {
+            reached.extend(entries.iter().filter(|&&member| counts[member as usize] >= floor));
             reached.sort_unstable();
             reached.dedup();
             read(counts, reached);
             entries.iter().for_each(|&member| counts[member as usize] = 0);
         } else {
-            at_least(floor, &counts[first_column..], row + 1, reached);
+            at_least(floor, &counts[columns.clone()], columns.start as u32, reached);
             read(counts, reached);
-            counts[first_column..].fill(0);
+            counts[columns].fill(0);
         }
     }
 
@@ -75,12 +77,12 @@ impl Scratch {
         columns: impl Iterator<Item = usize> + Clone,
         into: &mut Baskets,
     ) {
-        if self.renumbered.len() < family_size {
-            self.renumbered.resize(family_size, Baskets::SKIP);
+        if self.renumbered.len() <= family_size {
+            self.renumbered.resize(family_size + 1, Baskets::SKIP);
         }
-        let renumbered = &mut self.renumbered[..family_size];
+        let renumbered = &mut self.renumbered[..=family_size];
         columns.clone().zip(0..).for_each(|(column, member)| renumbered[column] = member);
-        renumbered[row as usize] = Baskets::END;
+        renumbered[family_size] = Baskets::END;
         into.clear();
         self.tails.gather(
             blocks,
@@ -88,7 +90,7 @@ impl Scratch {
             #[inline(always)]
             |entries| into.push_marked(entries, renumbered),
         );
-        columns.chain([row as usize]).for_each(|column| renumbered[column] = Baskets::SKIP);
+        columns.chain([family_size]).for_each(|column| renumbered[column] = Baskets::SKIP);
     }
 }
 

@@ -1,6 +1,5 @@
 //! One worker's share of the baskets, ready to be counted.
 
-use cobasket_common::Count;
 use rayon::prelude::*;
 
 use super::baskets::Baskets;
@@ -12,21 +11,23 @@ use super::level::{Form, Level, suits_bitmaps};
 /// Level 0 of every [`Counter`](super::Counter): the frequent items.
 pub struct Shard {
     pub(super) items: Level,
-    pub(super) floor: u64,
+    pub(super) both_ways: bool,
     pub(super) kernel: Kernel,
 }
 
 impl Shard {
-    /// Indexes baskets of item ids below `items`. Counts under `floor` will be
-    /// reported only on request.
-    pub fn new(parts: Vec<Baskets>, items: usize, floor: Count, kernel: Kernel) -> Shard {
+    /// Indexes baskets of item ids below `items`. With `both_ways`, each row will be
+    /// counted against its earlier siblings too.
+    pub fn new(parts: Vec<Baskets>, items: usize, both_ways: bool, kernel: Kernel) -> Shard {
         let mut level = Level::default();
         let form = if suits_bitmaps(&parts, items) {
             Form::Bitmaps(Bitmaps::new(&parts, items, &mut level.words))
         } else {
-            Form::Lists(parts.into_par_iter().map(|part| Block::new(part, items)).collect())
+            Form::Lists(
+                parts.into_par_iter().map(|part| Block::new(part, items, both_ways)).collect(),
+            )
         };
-        level.push(items, form);
-        Shard { items: level, floor: floor.0.max(1), kernel }
+        level.push(items, 0, form);
+        Shard { items: level, both_ways, kernel }
     }
 }

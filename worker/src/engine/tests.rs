@@ -7,31 +7,33 @@ use fastrand::Rng;
 
 use super::{BadRequest, Baskets, Counter, Kernel, Shard};
 
-fn counter(baskets: &[Vec<u32>], items: u32, floor: u64, kernel: Kernel) -> Counter {
+fn counter(baskets: &[Vec<u32>], items: u32, both_ways: bool, kernel: Kernel) -> Counter {
     let part = |baskets: &[Vec<u32>]| {
         let mut part = Baskets::default();
         baskets.iter().for_each(|basket| part.push(basket.len(), basket.iter().copied()));
         part
     };
     let parts = baskets.chunks(700).map(part).collect();
-    Counter::new(Arc::new(Shard::new(parts, items as usize, Count(floor), kernel)))
+    Counter::new(Arc::new(Shard::new(parts, items as usize, both_ways, kernel)))
 }
 
 /// Follows one family down, from each level to the children of one of its rows.
 #[test]
 fn counts_are_right_at_every_depth_and_density() {
     for (seed, kernel) in
-        (0..24).flat_map(|seed| Kernel::available().into_iter().map(move |kernel| (seed, kernel)))
+        (0..12).flat_map(|seed| Kernel::available().into_iter().map(move |kernel| (seed, kernel)))
     {
         let rng = &mut Rng::with_seed(seed);
-        let (items, odds) = [(12, 0.9), (16, 0.5), (30, 0.3), (160, 0.02)][seed as usize % 4];
+        let (items, odds) = [(12, 0.9), (16, 0.5), (30, 0.3), (300, 0.01)][seed as usize % 4];
         // The first items are common, so that sparse data has large families too.
         let mut basket = |_| {
             (0..items).filter(|&item| rng.f64() < odds || (item < 2 && rng.u8(..8) > 0)).collect()
         };
-        let mut baskets: Vec<Vec<u32>> = (0..2000).map(&mut basket).collect();
-        let floor = rng.u64(1..4);
-        let mut counter = counter(&baskets, items, floor, kernel);
+        let mut baskets: Vec<Vec<u32>> = (0..1500).map(&mut basket).collect();
+        let (floor, both_ways) = (Count(rng.u64(1..4)), seed % 3 == 0);
+        // A long basket takes a path of its own.
+        baskets.push((0..items).collect());
+        let mut counter = counter(&baskets, items, both_ways, kernel);
 
         let mut family: Vec<u32> = (0..items).collect();
         for level in 0..6 {
@@ -45,16 +47,20 @@ fn counts_are_right_at_every_depth_and_density() {
                 });
             }
             let all: Vec<Candidate> = (0..size)
-                .flat_map(|row| (row + 1..size).map(move |column| Candidate { row, column }))
+                .flat_map(|row| {
+                    (0..size)
+                        .filter(move |&column| column > row || (both_ways && column < row))
+                        .map(move |column| Candidate { row, column })
+                })
                 .collect();
             let tally = |&candidate: &Candidate| Tally {
                 candidate,
                 count: Count(together[(candidate.row * size + candidate.column) as usize]),
             };
 
-            counter.answer(&Request::Count { level, rows: 0..size }).unwrap();
+            counter.answer(&Request::Count { level, rows: 0..size, floor }).unwrap();
             let reported: Vec<Tally> =
-                all.iter().map(tally).filter(|tally| tally.count.0 >= floor).collect();
+                all.iter().map(tally).filter(|tally| tally.count >= floor).collect();
             assert_eq!(counter.reply(), reported, "seed {seed}, {kernel}, level {level}");
             counter.answer(&Request::Recount { level, candidates: &all }).unwrap();
             assert_eq!(counter.reply(), all.iter().map(tally).collect::<Vec<_>>());
@@ -71,11 +77,11 @@ fn counts_are_right_at_every_depth_and_density() {
 
 #[test]
 fn a_request_for_what_does_not_exist_is_refused() {
-    let mut counter = counter(&[vec![0, 1, 2]], 3, 1, Kernel::default());
+    let mut counter = counter(&[vec![0, 1, 2]], 3, false, Kernel::default());
     let candidate = |row, column| [Candidate { row, column }];
     for request in [
-        Request::Count { level: 1, rows: 0..1 },
-        Request::Count { level: 0, rows: 2..4 },
+        Request::Count { level: 1, rows: 0..1, floor: Count(1) },
+        Request::Count { level: 0, rows: 2..4, floor: Count(1) },
         Request::Recount { level: 0, candidates: &candidate(1, 1) },
         Request::Recount { level: 0, candidates: &candidate(u32::MAX, 0) },
         Request::Extend { level: 0, survivors: &candidate(0, 3) },

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cobasket_common::{Candidate, Request};
+use cobasket_common::{Candidate, Count, Request};
 use cobasket_proto::count_request::Step;
 use cobasket_proto::{self as proto, CountRequest, Malformed, TalliesPart};
 use tonic::{Status, Streaming};
@@ -64,9 +64,11 @@ impl Lane {
             }
             let candidates = &self.candidates;
             self.counter.answer(&match step {
-                Step::Count(rows) => {
-                    Request::Count { level: rows.level as usize, rows: rows.start..rows.end }
-                }
+                Step::Count(rows) => Request::Count {
+                    level: rows.level as usize,
+                    rows: rows.start..rows.end,
+                    floor: Count(rows.floor),
+                },
                 Step::Recount(part) => Request::Recount { level: part.level as usize, candidates },
                 Step::Extend(part) => {
                     Request::Extend { level: part.level as usize, survivors: candidates }

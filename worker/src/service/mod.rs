@@ -5,6 +5,7 @@ mod run;
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cobasket_proto::worker_server::{Worker, WorkerServer};
@@ -18,9 +19,21 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::engine::{BadRequest, Kernel, Shard};
 
+/// How a worker is set up.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The instructions to count with.
+    pub kernel: Kernel,
+    /// The folder whose files a coordinator may have it read.
+    pub data: Option<PathBuf>,
+}
+
 /// Serves coordinators, any number in turn or at once, until the future is dropped.
-pub async fn serve(listener: TcpListener, kernel: Kernel) -> Result<(), tonic::transport::Error> {
-    let state = State { id: fastrand::u64(..), kernel, shards: Mutex::default() };
+pub async fn serve(
+    listener: TcpListener,
+    settings: Settings,
+) -> Result<(), tonic::transport::Error> {
+    let state = State { id: fastrand::u64(..), settings, shards: Mutex::default() };
     Server::builder()
         .http2_keepalive_interval(Some(proto::PING_INTERVAL))
         .http2_keepalive_timeout(Some(proto::PING_TIMEOUT))
@@ -36,7 +49,7 @@ pub async fn serve(listener: TcpListener, kernel: Kernel) -> Result<(), tonic::t
 
 struct State {
     id: u64,
-    kernel: Kernel,
+    settings: Settings,
     /// The shard of each run that is ready and still open.
     shards: Mutex<HashMap<u64, Arc<Shard>>>,
 }

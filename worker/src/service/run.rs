@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use cobasket_common::Numbering;
+use cobasket_common::{Census, Numbering};
 use cobasket_input::{Block, Loader};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
-use cobasket_proto::{self as proto, BadInput, Malformed, Ready, RunReply, RunRequest, Started};
+use cobasket_proto::{
+    self as proto, BadInput, Malformed, ReadOwnFiles, Ready, RunReply, RunRequest, Started,
+};
 use tokio::task::JoinSet;
 use tonic::{Status, Streaming};
 
 use super::{Replies, State, compute, coordinator_gone};
-use crate::unnumbered::{LoadError, Unnumbered};
+use crate::holding::{Holding, LoadError};
+use crate::own_files;
 
 pub async fn serve(
     state: Arc<State>,
@@ -39,9 +42,9 @@ impl From<Status> for Failure {
     }
 }
 
-impl From<Malformed> for Failure {
-    fn from(malformed: Malformed) -> Failure {
-        Failure::Call(malformed.into())
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Failure {
+        Failure::Load(error)
     }
 }
 
@@ -55,27 +58,11 @@ struct Run {
 impl Run {
     async fn converse(&mut self) -> Result<(), Failure> {
         self.start().await?;
-
-        let loader = self.receive_blocks().await?;
-        let (baskets, census) =
-            compute(|| Unnumbered::new(loader)).await?.map_err(Failure::Load)?;
-        tracing::info!(run = self.id, baskets = census.baskets.0, "loaded a shard");
-        let labels = census.labels.len();
-        for part in proto::census_parts(census) {
-            self.reply(Reply::Census(part)).await?;
-        }
-
-        let numbering = self.receive_numbering(labels).await?;
-        let kernel = self.state.kernel;
-        let shard =
-            compute(move || baskets.number(&numbering, kernel)).await?.map_err(Status::from)?;
-        self.state.shards().insert(self.id, Arc::new(shard));
-        self.reply(Reply::Ready(Ready {})).await?;
-
-        match self.requests.message().await? {
-            None => Ok(()),
-            Some(_) => Err(Malformed.into()),
-        }
+        let loader = self.receive_input().await?;
+        let (holding, census) = compute(|| Holding::new(loader)).await??;
+        tracing::info!(run = self.id, baskets = census.baskets().0, "loaded a shard");
+        self.send_census(census).await?;
+        Ok(self.prepare_on_request(holding).await?)
     }
 
     async fn start(&mut self) -> Result<(), Status> {
@@ -90,56 +77,102 @@ impl Run {
     }
 
     /// Parses blocks as they come, a few for each thread at a time.
-    async fn receive_blocks(&mut self) -> Result<Loader, Failure> {
+    async fn receive_input(&mut self) -> Result<Loader, Failure> {
         let loader = Arc::new(Loader::default());
         let mut parsing = JoinSet::new();
+        let mut parts = Vec::new();
         loop {
-            let block = self.next_block().await?;
-            let room = if block.is_some() { 2 * rayon::current_num_threads() } else { 0 };
+            let mut room = 2 * rayon::current_num_threads();
+            match self.next().await? {
+                Step::Block(part) => {
+                    parts.push(part.bytes);
+                    let Some(header) = part.header else { continue };
+                    let header =
+                        serde_json::from_str(&header).map_err(|_| Status::from(Malformed))?;
+                    let bytes =
+                        if let [only] = &parts[..] { only.clone() } else { parts.concat().into() };
+                    parts.clear();
+                    let loader = loader.clone();
+                    parsing.spawn(compute(move || loader.add(Block { header, bytes })));
+                }
+                Step::ReadOwnFiles(request) => self.read_own_files(request, loader.clone()).await?,
+                Step::EndOfInput(_) if parts.is_empty() => room = 0,
+                _ => return Err(Status::from(Malformed).into()),
+            }
             while parsing.len() > room {
-                let parsed: Result<_, Status> =
+                let parsed =
                     parsing.join_next().await.and_then(Result::ok).ok_or_else(coordinator_gone)?;
-                Result::map_err(parsed?, Failure::Load)?;
+                parsed?.map_err(LoadError::from)?;
             }
-            let Some(block) = block else {
+            if room == 0 {
                 return Ok(Arc::into_inner(loader).expect("all parsing has ended"));
-            };
-            let loader = loader.clone();
-            parsing.spawn(compute(move || Ok(loader.add(block)?)));
+            }
         }
     }
 
-    async fn next_block(&mut self) -> Result<Option<Block>, Status> {
-        let mut earlier = Vec::new();
-        loop {
-            let part = match self.next().await? {
-                Step::Block(part) => part,
-                Step::EndOfInput(_) if earlier.is_empty() => return Ok(None),
+    async fn read_own_files(
+        &mut self,
+        request: ReadOwnFiles,
+        loader: Arc<Loader>,
+    ) -> Result<(), Failure> {
+        let no_data = || {
+            LoadError::OwnFiles(
+                "it has no files of its own\n  try: starting it with --data DIR".to_owned(),
+            )
+        };
+        let data = self.state.settings.data.clone().ok_or_else(no_data)?;
+        let options =
+            serde_json::from_str(&request.options).map_err(|_| Status::from(Malformed))?;
+        let files =
+            compute(move || own_files::read(&data, &request.glob, &options, &loader)).await??;
+        for part in proto::own_files_parts(&files) {
+            self.reply(Reply::OwnFiles(part)).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes a census of the shard, relabels it or gets it ready to count, as often as asked.
+    async fn prepare_on_request(&mut self, mut holding: Holding) -> Result<(), Status> {
+        let mut labels = Vec::new();
+        while let Some(request) = self.requests.message().await? {
+            match request.step.ok_or(Malformed)? {
+                Step::Labels(part) => part.append_to(&mut labels),
+                Step::Relabel(_) => {
+                    let labels = std::mem::take(&mut labels);
+                    holding = compute(move || holding.relabel(&labels).map(|()| holding)).await??;
+                }
+                Step::TakeCensus(request) => {
+                    let census;
+                    (census, holding) =
+                        compute(move || (holding.census(request.group), holding)).await?;
+                    self.send_census(census).await?;
+                }
+                Step::Number(proto::Number { group, both_ways, keep_baskets }) => {
+                    let numbering = Numbering {
+                        label_of_item: std::mem::take(&mut labels),
+                        group,
+                        both_ways,
+                        keep_baskets,
+                    };
+                    let kernel = self.state.settings.kernel;
+                    self.free_shard();
+                    let shard;
+                    (shard, holding) =
+                        compute(move || (holding.number(&numbering, kernel), holding)).await?;
+                    self.state.shards().insert(self.id, Arc::new(shard?));
+                    self.reply(Reply::Ready(Ready {})).await?;
+                }
                 _ => return Err(Malformed.into()),
-            };
-            let Some(header) = part.header else {
-                earlier.push(part.bytes);
-                continue;
-            };
-            let header = serde_json::from_str(&header).map_err(|_| Malformed)?;
-            if earlier.is_empty() {
-                return Ok(Some(Block { header, bytes: part.bytes }));
             }
-            earlier.push(part.bytes);
-            return Ok(Some(Block { header, bytes: earlier.concat().into() }));
         }
+        Ok(())
     }
 
-    async fn receive_numbering(&mut self, labels: usize) -> Result<Numbering, Status> {
-        let mut numbering = Numbering::default();
-        while numbering.item_of_label.len() <= labels {
-            let Step::Numbering(part) = self.next().await? else { break };
-            part.append_to(&mut numbering);
-            if part.last {
-                return Ok(numbering);
-            }
+    async fn send_census(&mut self, census: Census) -> Result<(), Status> {
+        for part in proto::census_parts(census) {
+            self.reply(Reply::Census(part)).await?;
         }
-        Err(Malformed.into())
+        Ok(())
     }
 
     async fn next(&mut self) -> Result<Step, Status> {
@@ -149,11 +182,16 @@ impl Run {
     async fn reply(&mut self, reply: Reply) -> Result<(), Status> {
         self.replies.send(RunReply { step: Some(reply) }).await
     }
+
+    fn free_shard(&self) {
+        // Bound to a name, so that it is freed after the lock is released.
+        let _shard = self.state.shards().remove(&self.id);
+    }
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
-        let _shard = self.state.shards().remove(&self.id);
+        self.free_shard();
         tracing::info!(run = self.id, "run ended; its data is freed");
     }
 }
