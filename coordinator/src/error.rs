@@ -17,9 +17,9 @@ pub enum Error {
         /// What went wrong, to follow the name in a sentence.
         problem: String,
     },
-    /// The cluster as a whole is not what was asked for.
+    /// The cluster as a whole, or this machine, is not as the run needs it.
     #[error("{0}")]
-    Cluster(String),
+    Resources(String),
     /// The answer is larger than the query allows.
     #[error("the answer has at least {at_least} results")]
     TooManyResults {
@@ -32,6 +32,21 @@ pub enum Error {
         /// A lower bound on their number.
         at_least: u64,
     },
+}
+
+impl Error {
+    pub(crate) fn is_too_large(&self) -> bool {
+        matches!(self, Error::TooManyResults { .. } | Error::TooManyItemsets { .. })
+    }
+
+    pub(crate) fn sorting(error: std::io::Error) -> Error {
+        let folder = std::env::temp_dir();
+        let way_out = "--limit, or TMPDIR set to a folder with more room";
+        Error::Resources(format!(
+            "cannot sort the results in {}: {error}\n  try: {way_out}",
+            folder.display()
+        ))
+    }
 }
 
 impl From<InputError> for Error {

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use cobasket_common::Count;
 
+use crate::decimal::Decimal;
+
 /// More would overflow the numerator.
 const MAX_DECIMALS: u32 = 19;
 
@@ -18,8 +20,18 @@ pub struct Fraction {
 impl Fraction {
     /// A whole number of percent, at most 100.
     pub const fn percent(percent: u64) -> Fraction {
-        assert!(percent <= 100);
-        Fraction { numerator: percent, denominator: 100 }
+        Fraction::basis_points(percent * 100)
+    }
+
+    /// A whole number of hundredths of a percent.
+    pub const fn basis_points(points: u64) -> Fraction {
+        assert!(points <= 10_000);
+        Fraction { numerator: points, denominator: 10_000 }
+    }
+
+    /// The nearest floating-point number.
+    pub fn rounded(self) -> f64 {
+        self.numerator as f64 / self.denominator as f64
     }
 
     /// The least count that is at least this share of `whole`.
@@ -80,33 +92,15 @@ impl FromStr for Fraction {
 
     /// Reads `0.01`, `.01`, `1e-2` or `1%`.
     fn from_str(text: &str) -> Result<Fraction, NotAFraction> {
-        let (text, shift) = match text.trim().strip_suffix('%') {
-            Some(percent) => (percent.trim_end(), 2),
-            None => (text.trim(), 0),
-        };
-        let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let exponent: i16 = exponent.parse().map_err(|_| NotAFraction::NotANumber)?;
-        let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
-        let digits = format!("{whole}{decimals}");
-        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(NotAFraction::NotANumber);
+        let decimal = text.parse().ok().filter(|decimal: &Decimal| decimal.digits >= 0);
+        let Decimal { digits, exponent, .. } = decimal.ok_or(NotAFraction::NotANumber)?;
+        let decimals = u32::try_from(-exponent).map_err(|_| NotAFraction::OverOne)?;
+        if decimals > MAX_DECIMALS {
+            return Err(NotAFraction::TooFine);
         }
-
-        let trimmed = digits.trim_end_matches('0');
-        let places = decimals.len() as i64 + shift
-            - i64::from(exponent)
-            - (digits.len() - trimmed.len()) as i64;
-        let significant = trimmed.trim_start_matches('0');
-        match (significant, places) {
-            ("", _) => Ok(Fraction { numerator: 0, denominator: 1 }),
-            ("1", 0) => Ok(Fraction { numerator: 1, denominator: 1 }),
-            _ if significant.len() as i64 > places => Err(NotAFraction::OverOne),
-            _ if places > i64::from(MAX_DECIMALS) => Err(NotAFraction::TooFine),
-            _ => Ok(Fraction {
-                numerator: significant.parse().expect("at most 19 digits"),
-                denominator: 10u64.pow(places as u32),
-            }),
-        }
+        let denominator = 10u64.pow(decimals);
+        let numerator = u64::try_from(digits).ok().filter(|&numerator| numerator <= denominator);
+        Ok(Fraction { numerator: numerator.ok_or(NotAFraction::OverOne)?, denominator })
     }
 }
 

@@ -1,26 +1,35 @@
 //! Deals shards, runs the passes and derives rules.
 //!
-//! A run goes [`Cluster`], [`Dataset`], [`Itemsets`], and then [`Rules`] if the
-//! [`Query`] asks for them.
+//! A run goes [`Cluster`], [`Dataset`], [`Answer`], [`Rows`].
 
+mod answer;
 mod cluster;
+mod constraints;
 mod dataset;
+mod decimal;
 mod error;
 mod fraction;
-mod itemsets;
+mod measure;
+mod miner;
 mod query;
-mod rules;
+mod rename;
 mod search;
 mod sizes;
 mod stats;
+mod top;
+mod trie;
 mod vocabulary;
 
+pub use answer::{Answer, Group, OwnedRow, Row, Rows, SmallGroup, Sorted};
 pub use cluster::{Cluster, RemoteWorkers};
-pub use dataset::Dataset;
+pub use constraints::{Constraints, Pattern, Unmatched};
+pub use dataset::{Dataset, Source};
+pub use decimal::Decimal;
 pub use error::Error;
 pub use fraction::{Fraction, NotAFraction};
-pub use itemsets::{Itemsets, Part, Visitor};
-pub use query::{DEFAULT_MAX_RESULTS, Query, RuleQuery};
-pub use rules::{Rule, RuleCounts, Rules};
+pub use measure::{Bound, Counts, Figures, Measure};
+pub use miner::LEAST_GROUP_COUNT;
+pub use query::{DEFAULT_MAX_RESULTS, Kind, Query, RuleQuery};
 pub use stats::{Event, Observer, Pass, WorkerShare};
+pub use trie::{Part, Visitor};
 pub use vocabulary::{Vocabulary, compare_labels};

@@ -2,7 +2,9 @@
 
 use cobasket_common::Count;
 
+use crate::constraints::Constraints;
 use crate::fraction::Fraction;
+use crate::measure::{Bound, Measure};
 use crate::sizes::Lengths;
 
 /// The largest answer allowed unless the user says otherwise.
@@ -13,14 +15,24 @@ const DEFAULT_MIN_SUPPORT: Fraction = Fraction::percent(1);
 /// Which itemsets or rules to find. Every threshold is inclusive.
 #[derive(Clone, Debug)]
 pub struct Query {
-    /// The least share of baskets. It is 1% if there is no `min_count` either.
+    /// The least share of baskets. It is 1% if there is no `min_count` or `top` either.
     pub min_support: Option<Fraction>,
     /// The least number of baskets.
     pub min_count: Option<Count>,
+    /// Only this many results with the highest count, and any that tie with the last.
+    pub top: Option<u64>,
     /// The fewest items in an itemset, or on both sides of a rule together.
     pub min_length: usize,
     /// The most items in an itemset, or on both sides of a rule together.
     pub max_length: usize,
+    /// Which frequent itemsets count.
+    pub kind: Kind,
+    /// Which items they must hold.
+    pub constraints: Constraints,
+    /// Thresholds on further measures.
+    pub bounds: Vec<Bound>,
+    /// Further measures that will be shown or sorted by.
+    pub measures: Vec<Measure>,
     /// The run fails if there are more results than this.
     pub max_results: u64,
     /// Only the number of results is wanted.
@@ -29,8 +41,20 @@ pub struct Query {
     pub rules: Option<RuleQuery>,
 }
 
+/// A kind of frequent itemset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// Any.
+    #[default]
+    All,
+    /// No larger itemset has the same count.
+    Closed,
+    /// No larger itemset is frequent.
+    Maximal,
+}
+
 /// Which splits of a frequent itemset are rules.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct RuleQuery {
     /// The least confidence.
     pub min_confidence: Fraction,
@@ -38,6 +62,10 @@ pub struct RuleQuery {
     pub max_antecedent: usize,
     /// The most items in the consequent.
     pub max_consequent: usize,
+    /// Only rules whose improvement is above 0.
+    pub non_redundant: bool,
+    /// Only significant rules, with this chance of even one false discovery.
+    pub significant: Option<f64>,
 }
 
 impl Default for Query {
@@ -45,8 +73,13 @@ impl Default for Query {
         Query {
             min_support: None,
             min_count: None,
+            top: None,
             min_length: 1,
             max_length: usize::MAX,
+            kind: Kind::All,
+            constraints: Constraints::default(),
+            bounds: Vec::new(),
+            measures: Vec::new(),
             max_results: DEFAULT_MAX_RESULTS,
             count_only: false,
             rules: None,
@@ -60,6 +93,8 @@ impl Default for RuleQuery {
             min_confidence: Fraction::percent(50),
             max_antecedent: usize::MAX,
             max_consequent: usize::MAX,
+            non_redundant: false,
+            significant: None,
         }
     }
 }
@@ -68,19 +103,38 @@ impl Query {
     /// The count that makes an itemset frequent among this many baskets. It is
     /// at least 1: what no basket holds is not frequent.
     pub fn min_count_among(&self, baskets: Count) -> Count {
-        let support = self.min_support.or(self.min_count.is_none().then_some(DEFAULT_MIN_SUPPORT));
+        let is_unset = self.min_count.is_none() && self.top.is_none();
+        let support = self.min_support.or(is_unset.then_some(DEFAULT_MIN_SUPPORT));
         let by_support = support.map(|support| support.of(baskets));
         by_support.max(self.min_count).unwrap_or_default().max(Count(1))
     }
 
-    /// The lengths of the itemsets that are results, or that yield them.
+    /// Whether the search alone settles the results, or for rules does so with their confidence.
+    pub(crate) fn is_unfiltered(&self) -> bool {
+        self.bounds.is_empty()
+            && self.rules.is_none_or(|rules| {
+                !rules.non_redundant && rules.significant.is_none() && self.constraints.is_empty()
+            })
+    }
+
+    pub(crate) fn is_bounded_by(&self, measure: Measure) -> bool {
+        self.bounds.iter().any(|bound| bound.measure == measure)
+    }
+
+    pub(crate) fn needs(&self, measure: Measure) -> bool {
+        self.measures.contains(&measure) || self.is_bounded_by(measure)
+    }
+
+    /// The itemsets that are results, or that yield them.
     pub(crate) fn lengths(&self) -> Lengths {
-        match &self.rules {
-            None => Lengths { min: self.min_length.max(1), max: self.max_length },
-            Some(rules) => Lengths {
-                min: self.min_length.max(2),
-                max: self.max_length.min(rules.max_antecedent.saturating_add(rules.max_consequent)),
-            },
+        let (min, max) = match &self.rules {
+            None => (1, usize::MAX),
+            Some(rules) => (2, rules.max_antecedent.saturating_add(rules.max_consequent)),
+        };
+        Lengths {
+            min: self.min_length.max(min),
+            max: self.max_length.min(max),
+            only_largest: self.kind != Kind::All,
         }
     }
 }

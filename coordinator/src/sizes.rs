@@ -5,24 +5,26 @@ use std::ops::RangeInclusive;
 
 use crate::query::RuleQuery;
 
-/// An inclusive range of itemset lengths.
+/// Which itemsets of a bundle are wanted.
 #[derive(Clone, Copy, Debug)]
 pub struct Lengths {
     pub min: usize,
     pub max: usize,
+    /// Only the one with all the optional items, as no other can be closed.
+    pub only_largest: bool,
 }
 
 impl Lengths {
     /// Whether every itemset of a bundle has one of these lengths.
     #[inline]
-    pub fn cover(self, core: usize, optional: usize) -> bool {
+    fn cover(self, core: usize, optional: usize) -> bool {
         core >= self.min && core + optional <= self.max
     }
 
     /// The itemsets of a bundle that have one of these lengths.
     #[inline]
     pub fn itemsets(self, core: usize, optional: usize) -> u64 {
-        if self.cover(core, optional) && optional < 64 {
+        if self.cover(core, optional) && optional < 64 && !self.only_largest {
             return 1 << optional;
         }
         self.weighted(core, optional, |_| 1)
@@ -37,7 +39,8 @@ impl Lengths {
     /// Sums `weight(optional items chosen)` over those itemsets.
     fn weighted(self, core: usize, optional: usize, weight: impl Fn(usize) -> u64) -> u64 {
         let Some(room) = self.max.checked_sub(core) else { return 0 };
-        sum(self.min.saturating_sub(core)..=optional.min(room), |chosen| {
+        let least = if self.only_largest { optional } else { 0 };
+        sum(self.min.saturating_sub(core).max(least)..=optional.min(room), |chosen| {
             binomial(optional, chosen).saturating_mul(weight(chosen))
         })
     }
@@ -70,16 +73,16 @@ fn sum(range: RangeInclusive<usize>, term: impl Fn(usize) -> u64) -> u64 {
 mod tests {
     use super::*;
 
-    const ANY: Lengths = Lengths { min: 1, max: usize::MAX };
+    const ANY: Lengths = Lengths { min: 1, max: usize::MAX, only_largest: false };
 
     #[test]
     fn a_bundle_counts_only_the_wanted_lengths() {
         assert_eq!(ANY.itemsets(1, 10), 1024);
         assert_eq!(ANY.itemsets(0, 10), 1023);
         assert_eq!(ANY.itemsets(1, 99), u64::MAX);
-        assert_eq!(Lengths { min: 1, max: 3 }.itemsets(1, 99), 1 + 99 + 4851);
-        assert_eq!(Lengths { min: 99, max: 200 }.itemsets(1, 99), 100);
-        assert_eq!(Lengths { min: 1, max: 3 }.itemsets(4, 2), 0);
+        assert_eq!(Lengths { min: 1, max: 3, ..ANY }.itemsets(1, 99), 1 + 99 + 4851);
+        assert_eq!(Lengths { min: 99, max: 200, ..ANY }.itemsets(1, 99), 100);
+        assert_eq!(Lengths { min: 1, max: 3, ..ANY }.itemsets(4, 2), 0);
     }
 
     #[test]

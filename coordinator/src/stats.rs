@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 /// The work on itemsets of one length.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Pass {
     /// Items in each itemset.
     pub length: usize,
     /// Itemsets that were judged, by counting or by inference.
     pub candidates: u64,
-    /// Candidates that were frequent.
+    /// Itemsets found: the frequent ones, or only the closed or maximal ones.
     pub frequent: u64,
     /// Candidates known to be frequent without counting, through perfect extensions.
     pub inferred: u64,
@@ -20,6 +20,27 @@ pub struct Pass {
     pub bytes_sent: u64,
     /// Message bytes from workers.
     pub bytes_received: u64,
+}
+
+impl Pass {
+    pub(crate) fn add(&mut self, other: &Pass) {
+        self.candidates = self.candidates.saturating_add(other.candidates);
+        self.frequent = self.frequent.saturating_add(other.frequent);
+        self.inferred = self.inferred.saturating_add(other.inferred);
+        self.seconds += other.seconds;
+        self.bytes_sent += other.bytes_sent;
+        self.bytes_received += other.bytes_received;
+    }
+
+    /// Adds the passes of one more search to a list that is in order of length.
+    pub(crate) fn add_all(totals: &mut Vec<Pass>, passes: &[Pass]) {
+        for pass in passes {
+            match totals.binary_search_by_key(&pass.length, |total| total.length) {
+                Ok(place) => totals[place].add(pass),
+                Err(place) => totals.insert(place, *pass),
+            }
+        }
+    }
 }
 
 /// One worker's part in a run.

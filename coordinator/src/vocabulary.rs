@@ -1,46 +1,82 @@
-//! The frequent items: their ids, labels and counts.
+//! The items that may be frequent: their ids, labels and counts.
 
 use std::cmp::Ordering;
 
 use cobasket_common::{Count, ItemId};
 
-/// The frequent items, rarest first.
+use crate::constraints::Lists;
+use crate::dataset::Dataset;
+use crate::query::{Kind, Query};
+
+/// The items that may be frequent, rarest first. If every result must hold one
+/// of certain items, those come before all others, so that only the itemsets
+/// that start with one of them need be searched.
 #[derive(Debug, Default)]
 pub struct Vocabulary {
     labels: Vec<String>,
     counts: Vec<Count>,
     label_ranks: Vec<u32>,
+    lists: Vec<Lists>,
+    /// How many items a result can start with.
+    first_items: usize,
 }
 
 impl Vocabulary {
-    /// Numbers the labels that reach `min_count`, and gives each label's id.
-    /// Ties go by label, so ids do not depend on how the baskets were split.
+    /// Numbers the items that reach `min_count`, and gives the id of each item of
+    /// the dataset. Ties go by label, so ids do not depend on how the baskets were split.
     pub(crate) fn new(
-        labels: &[String],
-        counts: &[Count],
+        dataset: &Dataset,
+        query: &Query,
         min_count: Count,
     ) -> (Vocabulary, Vec<Option<ItemId>>) {
-        let frequent = (0..labels.len()).filter(|&label| counts[label] >= min_count);
-        let mut by_label: Vec<_> =
-            frequent.map(|label| (sort_key(&labels[label]), label)).collect();
-        by_label.sort_unstable();
-        let mut by_count: Vec<_> =
-            (0u32..).zip(&by_label).map(|(rank, &(_, label))| (counts[label], rank)).collect();
-        by_count.sort_unstable();
+        let (labels, counts) = (&dataset.names, &dataset.counts);
+        let frequent = (0..labels.len()).filter(|&place| counts[place] >= min_count);
+        let listed = frequent.map(|place| {
+            (place, query.constraints.lists_of(|pattern| dataset.is_match(place, pattern)))
+        });
+        // Closed and maximal are judged against all items, even those that no rule may hold.
+        let is_needed = |&(_, lists): &(usize, Lists)| {
+            query.kind != Kind::All
+                || lists.has(Lists::ANTECEDENT_FROM)
+                || lists.has(Lists::CONSEQUENT_FROM)
+        };
+        let mut by_label: Vec<_> = listed
+            .filter(is_needed)
+            .map(|(place, lists)| (sort_key(&labels[place]), place, lists))
+            .collect();
+        by_label.sort_unstable_by_key(|&(key, ..)| key);
+
+        // A result holds an item of every list, so any list will do. The rarest is the cheapest.
+        let cost = |&list: &Lists| {
+            by_label
+                .iter()
+                .filter(|item| item.2.has(list))
+                .map(|item| counts[item.1])
+                .sum::<Count>()
+        };
+        let required =
+            query.constraints.given().map(|(list, _)| list).min_by_key(cost).unwrap_or_default();
+        let mut in_order: Vec<_> = (0u32..)
+            .zip(&by_label)
+            .map(|(rank, &(_, place, lists))| (!lists.has(required), counts[place], rank))
+            .collect();
+        in_order.sort_unstable();
 
         let mut vocabulary = Vocabulary::default();
-        let mut item_of_label = vec![None; labels.len()];
-        for (item, (count, rank)) in (0..).zip(by_count) {
-            let label = by_label[rank as usize].1;
-            item_of_label[label] = Some(ItemId(item));
-            vocabulary.labels.push(labels[label].clone());
+        let mut ids = vec![None; labels.len()];
+        for (item, (is_later, count, rank)) in (0..).zip(in_order) {
+            let (_, place, lists) = by_label[rank as usize];
+            ids[place] = Some(ItemId(item));
+            vocabulary.labels.push(labels[place].clone());
             vocabulary.counts.push(count);
             vocabulary.label_ranks.push(rank);
+            vocabulary.lists.push(lists);
+            vocabulary.first_items += usize::from(!is_later);
         }
-        (vocabulary, item_of_label)
+        (vocabulary, ids)
     }
 
-    /// Every frequent item.
+    /// Every item that has an id.
     pub fn items(&self) -> impl ExactSizeIterator<Item = ItemId> + DoubleEndedIterator + use<> {
         (0..self.labels.len() as u32).map(ItemId)
     }
@@ -50,16 +86,24 @@ impl Vocabulary {
         &self.labels[item.index()]
     }
 
-    /// Baskets that hold the item.
-    #[inline]
-    pub fn count(&self, item: ItemId) -> Count {
-        self.counts[item.index()]
+    /// Baskets that hold each item, over all groups.
+    pub fn counts(&self) -> &[Count] {
+        &self.counts
     }
 
     /// The item's place when all are sorted by [`compare_labels`].
     #[inline]
     pub fn label_rank(&self, item: ItemId) -> u32 {
         self.label_ranks[item.index()]
+    }
+
+    #[inline]
+    pub(crate) fn lists(&self, item: ItemId) -> Lists {
+        self.lists[item.index()]
+    }
+
+    pub(crate) fn first_items(&self) -> usize {
+        self.first_items
     }
 }
 

@@ -1,195 +1,20 @@
-//! Derives rules from the frequent itemsets.
+//! Turns one itemset after another into rows: itself, or its rules.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use cobasket_common::{Count, ItemId};
-use rayon::prelude::*;
 
-use crate::error::Error;
-use crate::itemsets::{Itemsets, List, Part, Tree};
+use super::judge::{Judge, Split};
+use super::lookup::{Cursor, Lookup};
+use super::row::Row;
+use crate::constraints::Lists;
+use crate::measure::Figures;
 use crate::query::RuleQuery;
-use crate::sizes::splits;
 
-/// An itemset yields several rules, so parts are smaller than for itemsets.
-const ITEMSETS_IN_A_PART: u64 = 1024;
-
-/// The four integers that every measure of a rule comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RuleCounts {
-    /// Baskets that hold both sides.
-    pub both: Count,
-    /// Baskets that hold the antecedent.
-    pub antecedent: Count,
-    /// Baskets that hold the consequent.
-    pub consequent: Count,
-    /// All baskets.
-    pub baskets: Count,
-}
-
-impl RuleCounts {
-    /// The share of the antecedent's baskets that hold the consequent too.
-    pub fn confidence(&self) -> f64 {
-        self.both.0 as f64 / self.antecedent.0 as f64
-    }
-
-    /// How many times likelier the consequent is with the antecedent than in any basket.
-    pub fn lift(&self) -> f64 {
-        (self.both.0 as f64 * self.baskets.0 as f64)
-            / (self.antecedent.0 as f64 * self.consequent.0 as f64)
-    }
-}
-
-/// One split of an itemset.
-#[derive(Clone, Copy, Debug)]
-pub struct Rule<'a> {
-    /// Both sides together, in label order.
-    pub items: &'a [ItemId],
-    /// The places in `items` that form the consequent, ascending.
-    pub consequent: &'a [usize],
-    /// Whether the rule before this one had other `items`.
-    pub is_first_of_itemset: bool,
-    /// Its counts.
-    pub counts: RuleCounts,
-}
-
-impl Rule<'_> {
-    /// The items of the antecedent, in label order.
-    pub fn antecedent_items(&self) -> impl Iterator<Item = ItemId> {
-        (0..self.items.len())
-            .filter(|place| !self.consequent.contains(place))
-            .map(|place| self.items[place])
-    }
-
-    /// The items of the consequent, in label order.
-    pub fn consequent_items(&self) -> impl Iterator<Item = ItemId> {
-        self.consequent.iter().map(|&place| self.items[place])
-    }
-}
-
-/// The rules of a run. They are derived as they are visited, and never stored.
-pub struct Rules<'a> {
-    itemsets: &'a Itemsets,
-    query: RuleQuery,
-    /// The cursor of each single item.
-    items: Vec<Cursor<'a>>,
-    parts: Vec<Part<'a>>,
-}
-
-/// A frequent itemset, as far as finding its supersets goes.
-#[derive(Clone, Copy)]
-struct Cursor<'a> {
-    tree: &'a Tree,
-    extensions: List,
-    count: Count,
-}
-
-impl Cursor<'_> {
-    /// Adds a later item, which must leave the itemset frequent.
-    #[inline]
-    fn with(self, item: ItemId) -> Self {
-        // An item that is no child is a perfect extension, here or above.
-        self.tree.find(self.extensions, item).map_or(self, |node| Cursor {
-            tree: self.tree,
-            extensions: self.tree.extensions(node),
-            count: node.count,
-        })
-    }
-}
-
-impl<'a> Rules<'a> {
-    /// The rules that `query` asks for, of itemsets that were mined for rules.
-    pub fn new(itemsets: &'a Itemsets, query: RuleQuery) -> Rules<'a> {
-        assert!(itemsets.query().rules.is_some(), "the itemsets were not mined for rules");
-        let first_items = |tree: &'a Tree| {
-            let list = tree.first_items();
-            (0..list.children).map(move |index| {
-                let node = tree.child(list, index);
-                Cursor { tree, extensions: tree.extensions(node), count: node.count }
-            })
-        };
-        let items = itemsets.trees().iter().flat_map(first_items).collect();
-        Rules { itemsets, query, items, parts: itemsets.parts(ITEMSETS_IN_A_PART) }
-    }
-
-    /// The itemsets that the rules come from.
-    pub fn itemsets(&self) -> &'a Itemsets {
-        self.itemsets
-    }
-
-    /// The number of parts, which can be visited at the same time.
-    pub fn parts(&self) -> usize {
-        self.parts.len()
-    }
-
-    /// Shows the rules of one part to `each`, until it breaks.
-    pub fn visit(&self, part: usize, each: impl FnMut(&Rule<'_>) -> ControlFlow<()>) {
-        let mut splitter = Splitter {
-            rules: self,
-            each,
-            by_id: Vec::new(),
-            by_label: Vec::new(),
-            place_by_id: Vec::new(),
-            in_consequent: Vec::new(),
-            prefixes: Vec::new(),
-            consequent: Vec::new(),
-            count: Count(0),
-            is_first: true,
-        };
-        let mut flow = ControlFlow::Continue(());
-        self.parts[part].for_each(|items, count| {
-            if flow.is_continue() {
-                flow = splitter.split(items, count);
-            }
-        });
-    }
-
-    /// Counts the rules, and fails as soon as there are more than the query allows.
-    pub fn count(&self) -> Result<u64, Error> {
-        let most = self.itemsets.query().max_results;
-        let total = AtomicU64::new(0);
-        (0..self.parts()).into_par_iter().try_for_each(|part| {
-            let mut found = 0;
-            self.visit(part, |_| {
-                found += 1;
-                if found > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
-            let at_least = total.fetch_add(found, Relaxed) + found;
-            if at_least > most { Err(Error::TooManyResults { at_least }) } else { Ok(()) }
-        })?;
-        Ok(total.into_inner())
-    }
-
-    /// Fails if there are more rules than the query allows, so that none is
-    /// written in vain. They are counted only if there could be.
-    pub fn check_size(&self) -> Result<(), Error> {
-        let query = self.itemsets.query();
-        let passes = self.itemsets.passes().iter().filter(|pass| pass.length >= query.min_length);
-        let possible = passes.map(|pass| {
-            pass.frequent.saturating_mul(splits(pass.length, pass.length, &self.query))
-        });
-        if possible.fold(0, u64::saturating_add) > query.max_results {
-            self.count()?;
-        }
-        Ok(())
-    }
-
-    /// The cursor of `start`, or of nothing, with `items` added in id order.
-    #[inline]
-    fn locate(
-        &self,
-        start: Option<Cursor<'a>>,
-        mut items: impl Iterator<Item = ItemId>,
-    ) -> Cursor<'a> {
-        let start =
-            start.unwrap_or_else(|| self.items[items.next().expect("a side has an item").index()]);
-        items.fold(start, Cursor::with)
-    }
-}
-
-/// Finds the rules of one itemset after another.
-struct Splitter<'r, 'a, F> {
-    rules: &'r Rules<'a>,
+pub struct Splitter<'r, 'a, F> {
+    judge: &'r Judge<'a>,
+    chain: Option<&'r Lookup<'a>>,
+    group: usize,
     each: F,
     by_id: Vec<ItemId>,
     by_label: Vec<ItemId>,
@@ -200,67 +25,107 @@ struct Splitter<'r, 'a, F> {
     /// The cursor of `by_id[..n]` at index n.
     prefixes: Vec<Option<Cursor<'a>>>,
     consequent: Vec<usize>,
-    count: Count,
+    figures: Figures,
     is_first: bool,
 }
 
-impl<F: FnMut(&Rule<'_>) -> ControlFlow<()>> Splitter<'_, '_, F> {
-    fn split(&mut self, items: &[ItemId], count: Count) -> ControlFlow<()> {
-        items.clone_into(&mut self.by_id);
-        self.by_id.sort_unstable();
-        items.clone_into(&mut self.by_label);
-        self.rules.itemsets.sort_by_label(&mut self.by_label);
-        self.place_by_id.clear();
-        self.place_by_id.extend(
-            self.by_label.iter().map(|item| items.iter().filter(|&other| other < item).count()),
-        );
-        self.in_consequent.resize(items.len(), false);
-        self.prefixes.clear();
-        self.prefixes.push(None);
-        for (place, &item) in self.by_id[..items.len() - 1].iter().enumerate() {
-            self.prefixes.push(Some(self.rules.locate(self.prefixes[place], [item].into_iter())));
+impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
+    pub fn new(judge: &'r Judge<'a>, chain: Option<&'r Lookup<'a>>, group: usize, each: F) -> Self {
+        Splitter {
+            judge,
+            chain,
+            group,
+            each,
+            by_id: Vec::new(),
+            by_label: Vec::new(),
+            place_by_id: Vec::new(),
+            in_consequent: Vec::new(),
+            prefixes: vec![None],
+            consequent: Vec::new(),
+            figures: Figures::default(),
+            is_first: true,
         }
-        (self.count, self.is_first) = (count, true);
-        self.grow(0, items.len())
+    }
+
+    pub fn itemset(&mut self, items: &[ItemId], count: Count) -> ControlFlow<()> {
+        let judge = self.judge;
+        if !judge.may_yield_rules(items) {
+            return ControlFlow::Continue(());
+        }
+        self.arrange(items);
+        self.figures = judge.figures(&self.by_id, count, self.chain);
+        self.is_first = true;
+        let Some(rules) = &judge.query.rules else {
+            return if judge.admits_itemset(&self.figures) {
+                self.emit()
+            } else {
+                ControlFlow::Continue(())
+            };
+        };
+
+        self.in_consequent.resize(items.len(), false);
+        self.prefixes.truncate(1);
+        for (place, &item) in self.by_id[..items.len() - 1].iter().enumerate() {
+            self.prefixes.push(Some(judge.lookup.step(self.prefixes[place], item)));
+        }
+        self.grow(rules, 0, items.len())
+    }
+
+    /// Sorts the items both ways. An item's place is the number before it, which
+    /// for a handful of items is quicker to count than to find by a sort that branches.
+    fn arrange(&mut self, items: &[ItemId]) {
+        let rank = |item: ItemId| self.judge.vocabulary.label_rank(item);
+        for list in [&mut self.by_id, &mut self.by_label] {
+            list.resize(items.len(), ItemId::default());
+        }
+        self.place_by_id.resize(items.len(), 0);
+        for &item in items {
+            let before = |(by_id, by_label), &other: &ItemId| {
+                (
+                    by_id + usize::from(other < item),
+                    by_label + usize::from(rank(other) < rank(item)),
+                )
+            };
+            let (by_id, by_label) = items.iter().fold((0, 0), before);
+            (self.by_id[by_id], self.by_label[by_label], self.place_by_id[by_label]) =
+                (item, item, by_id);
+        }
     }
 
     /// Tries each item from `from` on as one more item of the consequent.
     /// `untouched` items of `by_id` come before the consequent's first.
-    fn grow(&mut self, from: usize, untouched: usize) -> ControlFlow<()> {
-        let Splitter { rules, count, .. } = *self;
-        let RuleQuery { min_confidence, max_antecedent, max_consequent } = rules.query;
+    fn grow(&mut self, rules: &RuleQuery, from: usize, untouched: usize) -> ControlFlow<()> {
+        let judge = self.judge;
         let (length, size) = (self.by_id.len(), self.consequent.len() + 1);
-        if size > max_consequent || size == length {
-            return ControlFlow::Continue(());
-        }
         // Items that are passed over stay in the antecedent.
-        for place in from..length.min(max_antecedent.saturating_add(size)) {
+        for place in from..length.min(rules.max_antecedent.saturating_add(size)) {
+            if judge.is_constrained
+                && !judge.vocabulary.lists(self.by_label[place]).has(Lists::CONSEQUENT_FROM)
+            {
+                continue;
+            }
             let moved = self.place_by_id[place];
             let untouched = untouched.min(moved);
             self.in_consequent[moved] = true;
+            let split = Split { items: &self.by_id, in_consequent: &self.in_consequent };
             let antecedent =
-                rules.locate(self.prefixes[untouched], self.side(false, untouched)).count;
+                judge.lookup.count(self.prefixes[untouched], split.side(false, untouched));
             // A larger consequent can only lower the confidence.
-            if min_confidence.is_reached(count, antecedent) {
+            if rules.min_confidence.is_reached(self.figures.counts.both, antecedent) {
                 self.consequent.push(place);
-                if length - size <= max_antecedent {
-                    let consequent = match size {
-                        1 => rules.items[self.by_id[moved].index()].count,
-                        _ => rules.locate(None, self.side(true, untouched)).count,
+                if length - size <= rules.max_antecedent {
+                    self.figures.counts.antecedent = antecedent;
+                    self.figures.counts.consequent = match size {
+                        1 => judge.group.item_counts.get(self.by_id[moved]),
+                        _ => judge.lookup.count(None, split.side(true, untouched)),
                     };
-                    (self.each)(&Rule {
-                        items: &self.by_label,
-                        consequent: &self.consequent,
-                        is_first_of_itemset: std::mem::take(&mut self.is_first),
-                        counts: RuleCounts {
-                            both: count,
-                            antecedent,
-                            consequent,
-                            baskets: rules.itemsets.baskets(),
-                        },
-                    })?;
+                    if judge.admits_rule(split, &mut self.figures, self.chain) {
+                        self.emit()?;
+                    }
                 }
-                self.grow(place + 1, untouched)?;
+                if size < rules.max_consequent.min(length - 1) {
+                    self.grow(rules, place + 1, untouched)?;
+                }
                 self.consequent.pop();
             }
             self.in_consequent[moved] = false;
@@ -268,10 +133,14 @@ impl<F: FnMut(&Rule<'_>) -> ControlFlow<()>> Splitter<'_, '_, F> {
         ControlFlow::Continue(())
     }
 
-    /// One side's items from `by_id[from]` on.
     #[inline]
-    fn side(&self, consequent: bool, from: usize) -> impl Iterator<Item = ItemId> {
-        let items = self.by_id[from..].iter().zip(&self.in_consequent[from..]);
-        items.filter(move |&(_, &moved)| moved == consequent).map(|(&item, _)| item)
+    fn emit(&mut self) -> ControlFlow<()> {
+        (self.each)(&Row {
+            group: self.group,
+            items: &self.by_label,
+            consequent: &self.consequent,
+            is_first_of_itemset: std::mem::take(&mut self.is_first),
+            figures: &self.figures,
+        })
     }
 }

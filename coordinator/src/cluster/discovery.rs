@@ -25,6 +25,8 @@ pub struct RemoteWorkers {
     pub expected: Option<usize>,
     /// How long to wait for the expected workers.
     pub patience: Duration,
+    /// Each worker brings its own baskets, so none may be left out or be a stranger.
+    pub hold_the_data: bool,
     /// Allow unencrypted traffic to leave this machine.
     pub insecure: bool,
 }
@@ -35,7 +37,8 @@ impl RemoteWorkers {
         let runtime =
             runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
         let runtime = Arc::new(
-            runtime.map_err(|error| Error::Cluster(format!("cannot start networking: {error}")))?,
+            runtime
+                .map_err(|error| Error::Resources(format!("cannot start networking: {error}")))?,
         );
 
         let deadline = Instant::now() + if self.expected.is_some() { self.patience } else { GRACE };
@@ -47,11 +50,23 @@ impl RemoteWorkers {
             workers.dedup();
             let problem = match (missing, self.expected) {
                 (Some(missing), _) => missing,
-                (None, Some(expected)) if workers.len() < expected => Error::Cluster(format!(
+                (None, Some(expected)) if workers.len() < expected => Error::Resources(format!(
                     "expected {expected} workers, but {} stands for only {}",
                     self.names.join(","),
                     workers.len()
                 )),
+                (None, Some(expected)) if workers.len() > expected && self.hold_the_data => {
+                    return Err(Error::Resources(format!(
+                        "expected {expected} workers, but found {}",
+                        workers.len()
+                    )));
+                }
+                (None, None) if self.hold_the_data && self.may_hide_workers(&reached) => {
+                    return Err(Error::Input(format!(
+                        "{} may stand for several workers, and one that is down would be left out unseen\n  try: --expect-workers N",
+                        self.names.join(",")
+                    )));
+                }
                 (None, _) => return Ok(distinct(reached.into_values())),
             };
             if Instant::now() >= deadline {
@@ -60,6 +75,17 @@ impl RemoteWorkers {
             tracing::debug!(%problem, "waiting for workers");
             std::thread::sleep(RETRY_INTERVAL);
         }
+    }
+
+    /// Whether a name stands for several workers, or is the only one and so is likely meant to.
+    fn may_hide_workers(&self, reached: &BTreeMap<(usize, SocketAddr), Remote>) -> bool {
+        let is_one_machine =
+            |name: &String| name.parse::<SocketAddr>().is_ok() || name.starts_with("localhost:");
+        let mut workers: Vec<_> =
+            reached.iter().map(|(&(name, _), remote)| (name, remote.worker_id())).collect();
+        workers.dedup();
+        workers.len() > self.names.len()
+            || matches!(&self.names[..], [only] if !is_one_machine(only))
     }
 
     /// Tries each address that is not reached yet, and says who is still missing.

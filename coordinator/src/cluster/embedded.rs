@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use cobasket_common::{Census, Numbering, Request, Tally};
-use cobasket_input::{Block, Loader};
-use cobasket_worker::{BadRequest, Counter, Kernel, Shard, Unnumbered};
+use cobasket_common::{Census, LabelIndex, Numbering, OwnFiles, Request, Tally};
+use cobasket_input::{Block, Loader, ReadOptions};
+use cobasket_worker::{BadRequest, Counter, Holding, Kernel, Shard};
 
 use super::{Lane, Link, Traffic};
 use crate::error::Error;
@@ -14,13 +14,13 @@ const ADDRESS: &str = "embedded";
 pub struct Embedded {
     kernel: Kernel,
     loader: Loader,
-    unnumbered: Option<Unnumbered>,
+    holding: Holding,
     shard: Option<Arc<Shard>>,
 }
 
 impl Embedded {
     pub fn new(kernel: Kernel) -> Embedded {
-        Embedded { kernel, loader: Loader::default(), unnumbered: None, shard: None }
+        Embedded { kernel, loader: Loader::default(), holding: Holding::default(), shard: None }
     }
 }
 
@@ -33,15 +33,28 @@ impl Link for Embedded {
         Ok(self.loader.add(block)?)
     }
 
-    fn census(&mut self) -> Result<Census, Error> {
-        let (unnumbered, census) = Unnumbered::new(std::mem::take(&mut self.loader))?;
-        self.unnumbered = Some(unnumbered);
+    fn read_own_files(&mut self, _: &str, _: &ReadOptions) -> Result<OwnFiles, Error> {
+        Err(Error::Input("it has no files of its own\n  try: --workers".to_owned()))
+    }
+
+    fn end_input(&mut self) -> Result<Census, Error> {
+        let census;
+        (self.holding, census) = Holding::new(std::mem::take(&mut self.loader))?;
         Ok(census)
     }
 
+    fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), Error> {
+        Ok(self.holding.relabel(new_labels)?)
+    }
+
+    fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error> {
+        Ok(self.holding.census(group))
+    }
+
     fn number(&mut self, numbering: &Numbering) -> Result<(), Error> {
-        let unnumbered = self.unnumbered.take().ok_or(BadRequest)?;
-        self.shard = Some(Arc::new(unnumbered.number(numbering, self.kernel)?));
+        // The old index goes first, so that the two are never in memory together.
+        self.shard = None;
+        self.shard = Some(Arc::new(self.holding.number(numbering, self.kernel)?));
         Ok(())
     }
 

@@ -7,8 +7,8 @@ mod remote;
 use std::iter::Sum;
 use std::thread;
 
-use cobasket_common::{Census, Numbering, Request, Tally};
-use cobasket_input::Block;
+use cobasket_common::{Census, LabelIndex, Numbering, OwnFiles, Request, Tally};
+use cobasket_input::{Block, ReadOptions};
 use cobasket_worker::Kernel;
 
 pub use discovery::RemoteWorkers;
@@ -41,8 +41,17 @@ pub(crate) trait Link: Send + Sync {
     /// Adds a block to the worker's shard.
     fn add(&self, block: Block) -> Result<(), Error>;
 
-    /// Ends the input.
-    fn census(&mut self) -> Result<Census, Error>;
+    /// In place of blocks, has the worker read its own files.
+    fn read_own_files(&mut self, glob: &str, options: &ReadOptions) -> Result<OwnFiles, Error>;
+
+    /// Returns the first census, which has the labels.
+    fn end_input(&mut self) -> Result<Census, Error>;
+
+    /// Replaces each label by another, or by none.
+    fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), Error>;
+
+    /// Counts the labels of one group, or of all baskets.
+    fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error>;
 
     /// Gives the worker its item ids, and waits until it can count.
     fn number(&mut self, numbering: &Numbering) -> Result<(), Error>;
@@ -86,14 +95,6 @@ impl Sum for Traffic {
 impl Cluster {
     /// One worker inside this process, on the current rayon pool.
     pub fn embedded(kernel: Kernel) -> Cluster {
-        Cluster::in_process(1, kernel)
-    }
-
-    /// Several workers inside this process. The result is that of
-    /// [`Cluster::embedded`], by way of all that a real cluster does but the network.
-    pub fn in_process(workers: usize, kernel: Kernel) -> Cluster {
-        let links =
-            (0..workers).map(|_| Box::new(embedded::Embedded::new(kernel)) as Box<dyn Link>);
         // A request costs no more than a call, so levels are kept small enough to stay in cache.
         let pace = Pace {
             lanes: rayon::current_num_threads(),
@@ -101,7 +102,7 @@ impl Cluster {
             level_counts: 1 << 18,
             ranges_per_lane: 64,
         };
-        Cluster { links: links.collect(), pace }
+        Cluster { links: vec![Box::new(embedded::Embedded::new(kernel))], pace }
     }
 
     /// Starts a run on each of some running workers.

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use cobasket_common::{Census, Numbering, Request, Tally};
-use cobasket_input::Block;
+use cobasket_common::{Census, LabelIndex, Numbering, OwnFiles, Request, Tally};
+use cobasket_input::{Block, ReadOptions};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
 use cobasket_proto::worker_client::WorkerClient;
@@ -152,6 +152,19 @@ impl Remote {
         }
     }
 
+    fn ask_for_census(&self, request: Step) -> Result<Census, Error> {
+        self.send([request])?;
+        let mut census = Census::default();
+        loop {
+            let Reply::Census(part) = self.receive()? else { return Err(self.failed(Malformed)) };
+            let last = part.last;
+            part.append_to(&mut census).map_err(|malformed| self.failed(malformed))?;
+            if last {
+                return Ok(census);
+            }
+        }
+    }
+
     fn failed(&self, status: impl Into<Status>) -> Error {
         let problem = format!("failed during the run: {}", root_cause(&status.into()));
         Error::Worker { address: self.address.clone(), problem }
@@ -168,21 +181,40 @@ impl Link for Remote {
         self.send(proto::block_parts(header, block.bytes).map(Step::Block))
     }
 
-    fn census(&mut self) -> Result<Census, Error> {
-        self.send([Step::EndOfInput(proto::EndOfInput {})])?;
-        let mut census = Census::default();
+    fn read_own_files(&mut self, glob: &str, options: &ReadOptions) -> Result<OwnFiles, Error> {
+        let options = serde_json::to_string(options).expect("options are plain data");
+        self.send([Step::ReadOwnFiles(proto::ReadOwnFiles { glob: glob.to_owned(), options })])?;
+        let mut files = OwnFiles::default();
         loop {
-            let Reply::Census(part) = self.receive()? else { return Err(self.failed(Malformed)) };
+            let Reply::OwnFiles(part) = self.receive()? else { return Err(self.failed(Malformed)) };
             let last = part.last;
-            part.append_to(&mut census).map_err(|malformed| self.failed(malformed))?;
+            part.append_to(&mut files);
             if last {
-                return Ok(census);
+                return Ok(files);
             }
         }
     }
 
+    fn end_input(&mut self) -> Result<Census, Error> {
+        self.ask_for_census(Step::EndOfInput(proto::EndOfInput {}))
+    }
+
+    fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), Error> {
+        self.send(
+            proto::labels_parts(new_labels)
+                .map(Step::Labels)
+                .chain([Step::Relabel(proto::Relabel {})]),
+        )
+    }
+
+    fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error> {
+        self.ask_for_census(Step::TakeCensus(proto::TakeCensus { group }))
+    }
+
     fn number(&mut self, numbering: &Numbering) -> Result<(), Error> {
-        self.send(proto::numbering_parts(numbering).map(Step::Numbering))?;
+        let Numbering { ref label_of_item, group, both_ways, keep_baskets } = *numbering;
+        let number = Step::Number(proto::Number { group, both_ways, keep_baskets });
+        self.send(proto::labels_parts(label_of_item).map(Step::Labels).chain([number]))?;
         let Reply::Ready(_) = self.receive()? else { return Err(self.failed(Malformed)) };
         Ok(())
     }

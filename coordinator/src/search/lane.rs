@@ -5,40 +5,47 @@ use std::time::Instant;
 
 use cobasket_common::{Candidate, Count, ItemId, MAX_LEVELS, Tally};
 
-use super::ledger::{Ledger, Limits};
+use super::ledger::Ledger;
 use super::sum::Shards;
-use super::{MAX_TALLIES, Plan};
+use super::{Goal, Limits, MAX_TALLIES, Plan};
 use crate::cluster::{Cluster, Pace};
 use crate::error::Error;
-use crate::itemsets::{Slot, Tree};
-use crate::sizes::Lengths;
-use crate::vocabulary::Vocabulary;
+use crate::query::Kind;
+use crate::trie::{Slot, Tree};
 
-/// A frequent itemset in a level.
-#[derive(Clone, Copy)]
+/// An itemset in a level.
+#[derive(Clone, Copy, Default)]
 pub struct Member {
     /// Its last item. Its siblings share the others.
     item: ItemId,
+    /// 0 for a member that is only a column: a shadow, or an item that is not frequent.
     pub count: Count,
-    /// How many members of its family follow it.
-    later_siblings: u32,
+    /// The candidates in its row.
+    pub columns: u32,
     /// Perfect extensions of the itemsets that it extends.
     optional: u32,
     slot: Slot,
 }
 
 impl Member {
-    /// The frequent items, as one family.
-    pub fn first_level(vocabulary: &Vocabulary) -> Vec<Member> {
-        let items = vocabulary.items().zip(vocabulary.items().rev());
-        let member = |(item, later): (ItemId, ItemId)| Member {
-            item,
-            count: vocabulary.count(item),
-            later_siblings: later.0,
-            optional: 0,
-            slot: Slot::default(),
+    /// The items, as one family.
+    pub fn first_level(plan: &Plan<'_>) -> Vec<Member> {
+        let frequent =
+            plan.item_counts.iter().filter(|&&count| count >= plan.min_count).count() as u32;
+        let mut later = frequent;
+        let member = |(item, &count): (u32, &Count)| {
+            if count < plan.min_count {
+                return Member { item: ItemId(item), ..Member::default() };
+            }
+            later -= 1;
+            let columns = if plan.both_ways { frequent - 1 } else { later };
+            Member { item: ItemId(item), count, columns, ..Member::default() }
         };
-        items.map(member).collect()
+        (0..).zip(plan.item_counts).map(member).collect()
+    }
+
+    fn is_row(&self) -> bool {
+        self.count > Count(0)
     }
 }
 
@@ -56,10 +63,7 @@ pub struct Searcher<'a> {
     shards: Shards<'a>,
     limits: &'a Limits,
     pace: Pace,
-    lengths: Lengths,
-    /// Rules look up subsets, which takes siblings in id order and no short itemset left out.
-    for_rules: bool,
-    items: usize,
+    goal: Goal,
     tree: Tree,
     ledger: Ledger,
     clock: Instant,
@@ -69,18 +73,16 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     pub fn new(
         cluster: &'a Cluster,
-        plan: &'a Plan<'_>,
+        plan: &Plan<'_>,
         limits: &'a Limits,
     ) -> Result<Searcher<'a>, Error> {
         Ok(Searcher {
             shards: Shards::open(cluster, plan)?,
             limits,
             pace: cluster.pace(),
-            lengths: plan.query.lengths(),
-            for_rules: plan.query.rules.is_some(),
-            items: plan.vocabulary.items().len(),
+            goal: plan.goal,
             tree: Tree::default(),
-            ledger: Ledger::new(plan.query),
+            ledger: Ledger::new(plan.goal),
             clock: Instant::now(),
             spare: Vec::new(),
         })
@@ -90,17 +92,18 @@ impl<'a> Searcher<'a> {
         &mut self.ledger
     }
 
-    /// Finds every frequent itemset whose first item is in `range`.
+    /// Finds every wanted itemset whose first item is in `range`.
     pub fn search(&mut self, items: &[Member], range: Range<u32>) -> Result<&Tree, Error> {
         let mut rows = items[range.start as usize..range.end as usize].to_vec();
-        self.tree.reset(self.items, rows.iter().map(|row| row.count).max().unwrap_or_default());
-        self.tree.begin_list(0, rows.len());
-        for row in &mut rows {
+        let frequent = rows.iter().filter(|row| row.is_row()).count();
+        self.tree.reset(items.len(), rows.iter().map(|row| row.count).max().unwrap_or_default());
+        self.tree.begin_list(0, frequent);
+        for row in rows.iter_mut().filter(|row| row.is_row()) {
             row.slot = self.tree.push_node(row.item, row.count);
         }
-        self.ledger.record(1, 0, rows.len() as u64);
+        self.ledger.record_found(1, 0, frequent as u64);
         self.clock = Instant::now();
-        if self.lengths.max > 1 {
+        if self.goal.lengths.max > 1 || self.goal.kind != Kind::All {
             self.pass(0, items, range.start, &rows)?;
         }
         self.limits.check(&mut self.ledger)?;
@@ -119,18 +122,25 @@ impl<'a> Searcher<'a> {
         let mut next = self.spare.pop().unwrap_or_default();
         let mut frequent = std::mem::take(&mut next.frequent);
         self.shards.count(depth, first..first + rows.len() as u32, &mut frequent)?;
-        let candidates = rows.iter().map(|row| u64::from(row.later_siblings)).sum();
+        let candidates = rows.iter().map(|row| u64::from(row.columns)).sum();
         self.ledger.record_counting(depth + 2, candidates, frequent.len() as u64);
         self.charge(depth);
 
+        let mut unextended = 0;
         for tallies in frequent.chunk_by_mut(|a, b| a.candidate.row == b.candidate.row) {
-            let row = &rows[(tallies[0].candidate.row - first) as usize];
-            self.extend(depth, level, row, tallies, &mut next);
+            let place = (tallies[0].candidate.row - first) as usize;
+            if self.goal.kind != Kind::All {
+                self.keep_all(depth, &rows[std::mem::replace(&mut unextended, place + 1)..place]);
+            }
+            self.extend(depth, level, &rows[place], tallies, &mut next);
             if next.members.len() >= self.pace.level_members
                 || next.counts >= self.pace.level_counts
             {
                 self.descend(depth, &mut next)?;
             }
+        }
+        if self.goal.kind != Kind::All {
+            self.keep_all(depth, &rows[unextended..]);
         }
         self.descend(depth, &mut next)?;
         next.frequent = frequent;
@@ -150,16 +160,14 @@ impl<'a> Searcher<'a> {
         next: &mut NextLevel,
     ) {
         let item = |tally: &Tally| level[tally.candidate.column as usize].item;
-        // Rarest first keeps later families small and brings out perfect extensions.
-        if self.for_rules {
-            tallies
-                .sort_unstable_by_key(|tally| (tally.count == row.count, tally.candidate.column));
-        } else {
-            tallies.sort_unstable_by_key(|tally| (tally.count, tally.candidate.column));
+        let earlier =
+            tallies.iter().take_while(|tally| tally.candidate.column < tally.candidate.row).count();
+        let (shadows, later) = tallies.split_at_mut(earlier);
+        if shadows.iter().any(|tally| tally.count == row.count) {
+            // Every basket of the row has an item that nothing below it will get, so none of that is closed.
+            return self.tree.strike(row.slot);
         }
-        // An item in every basket of `row` changes no count below it, so it is set aside.
-        let perfect = tallies.iter().rev().take_while(|tally| tally.count == row.count).count();
-        let (children, perfect) = tallies.split_at(tallies.len() - perfect);
+        let (children, perfect) = self.arrange(later, row.count);
 
         let length = depth + 2;
         let mut optional = row.optional as usize;
@@ -167,29 +175,81 @@ impl<'a> Searcher<'a> {
         self.tree.begin_list(perfect.len(), children.len());
         for tally in perfect {
             self.tree.push_optional(item(tally));
-            self.ledger.record(length, optional, 1);
+            self.ledger.record_perfect(length, optional);
             optional += 1;
         }
-        self.ledger.record(length, optional, children.len() as u64);
+        self.ledger.record_found(length, optional, children.len() as u64);
+        match self.goal.kind {
+            Kind::All => {}
+            Kind::Maximal if !(shadows.is_empty() && children.is_empty()) => {
+                self.tree.strike(row.slot)
+            }
+            Kind::Closed | Kind::Maximal => self.ledger.record_kept(length - 1, optional),
+        }
 
-        let longest = length - 1 + optional + children.len();
-        let worth_counting = children.len() > 1
-            && length < self.lengths.max
-            && (self.for_rules || longest >= self.lengths.min);
-        for (later_siblings, tally) in (0..children.len() as u32).rev().zip(children) {
+        let is_counted = self.is_worth_counting(length, optional, children.len());
+        if is_counted {
+            next.members.extend(
+                shadows.iter().map(|tally| Member { item: item(tally), ..Member::default() }),
+            );
+            next.survivors.extend(shadows.iter().map(|tally| tally.candidate));
+            next.counts += shadows.iter().map(|tally| tally.count.0).sum::<u64>();
+        }
+        for (later, tally) in (0..children.len()).rev().zip(children) {
             let (item, count) = (item(tally), tally.count);
             let slot = self.tree.push_node(item, count);
-            if worth_counting {
+            if is_counted {
+                let columns = if self.goal.kind == Kind::All {
+                    later
+                } else {
+                    shadows.len() + children.len() - 1
+                };
                 next.members.push(Member {
                     item,
                     count,
-                    later_siblings,
+                    columns: columns as u32,
                     optional: optional as u32,
                     slot,
                 });
                 next.survivors.push(tally.candidate);
                 next.counts += count.0;
+            } else if self.goal.kind != Kind::All {
+                self.tree.strike(slot);
             }
+        }
+    }
+
+    /// Orders a row's later extensions, and splits off the perfect ones. Those
+    /// are in every basket of the row, so they change no count below it.
+    #[inline]
+    fn arrange<'t>(&self, tallies: &'t mut [Tally], row: Count) -> (&'t [Tally], &'t [Tally]) {
+        if self.goal.is_for_lookup {
+            tallies.sort_unstable_by_key(|tally| (tally.count == row, tally.candidate.column));
+        } else {
+            // Rarest first keeps later families small and brings out perfect extensions.
+            tallies.sort_unstable_by_key(|tally| (tally.count, tally.candidate.column));
+        }
+        let perfect = tallies.iter().rev().take_while(|tally| tally.count == row).count();
+        tallies.split_at(tallies.len() - perfect)
+    }
+
+    /// Whether a family of `size` itemsets, each with this many items in its core, must be counted.
+    #[inline]
+    fn is_worth_counting(&self, core: usize, optional: usize, size: usize) -> bool {
+        let Goal { lengths, kind, is_for_lookup, .. } = self.goal;
+        let can_be_long_enough = is_for_lookup || core - 1 + optional + size >= lengths.min;
+        can_be_long_enough
+            && match kind {
+                Kind::All => size > 1 && core < lengths.max,
+                // Only its own row shows whether an itemset is closed or maximal.
+                Kind::Closed | Kind::Maximal => size > 0 && core + optional <= lengths.max,
+            }
+    }
+
+    /// Books rows that have no frequent extension, and so are both closed and maximal.
+    fn keep_all(&mut self, depth: usize, rows: &[Member]) {
+        for row in rows.iter().filter(|row| row.is_row()) {
+            self.ledger.record_kept(depth + 1, row.optional as usize);
         }
     }
 
@@ -201,7 +261,7 @@ impl<'a> Searcher<'a> {
             return Ok(());
         }
         if depth + 1 >= MAX_LEVELS || self.tree.is_full() {
-            return Err(Error::TooManyItemsets { at_least: self.limits.itemsets() });
+            return Err(self.limits.too_many_itemsets());
         }
         self.shards.broadcast(depth, &next.survivors)?;
         let mut first = 0;
@@ -227,7 +287,7 @@ impl<'a> Searcher<'a> {
 fn rows_of_one_reply(members: &[Member]) -> &[Member] {
     let mut candidates = 0;
     let past = members.iter().position(|member| {
-        candidates += u64::from(member.later_siblings);
+        candidates += u64::from(member.columns);
         candidates >= MAX_TALLIES
     });
     past.map_or(members, |last| &members[..=last])

@@ -6,37 +6,76 @@
 
 mod lane;
 mod ledger;
+mod limits;
 mod sum;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Instant;
 
 use cobasket_common::Count;
+use cobasket_worker::Shard;
+
+pub use limits::Limits;
 
 use crate::cluster::{Cluster, Pace};
 use crate::error::Error;
-use crate::itemsets::Tree;
-use crate::query::Query;
+use crate::query::{Kind, RuleQuery};
+use crate::sizes::Lengths;
 use crate::stats::{Event, Observer, Pass};
-use crate::vocabulary::Vocabulary;
+use crate::trie::Tree;
 use lane::{Member, Searcher};
-use ledger::{Ledger, Limits};
+use ledger::Ledger;
 
 /// The most tallies that a reply can hold, unless a single row has more.
 const MAX_TALLIES: u64 = 1 << 21;
 
-/// What pass 1 settled.
+/// What a search is for.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub lengths: Lengths,
+    pub kind: Kind,
+    /// Present if rules will be derived from the itemsets.
+    pub rules: Option<RuleQuery>,
+    /// No later filter will make the answer smaller than the search can tell.
+    pub is_unfiltered: bool,
+    /// Counts will be looked up, which takes siblings in id order and no short itemset left out.
+    pub is_for_lookup: bool,
+    pub keeps_trees: bool,
+}
+
+impl Goal {
+    /// Only to look up the counts of itemsets up to some length.
+    pub fn subsets(max_length: usize) -> Goal {
+        // No length is wanted for its own sake.
+        let lengths = Lengths { min: usize::MAX, max: max_length, only_largest: false };
+        Goal {
+            lengths,
+            kind: Kind::All,
+            rules: None,
+            is_unfiltered: true,
+            is_for_lookup: true,
+            keeps_trees: true,
+        }
+    }
+}
+
+/// One search over baskets that the workers are ready to count.
 pub struct Plan<'a> {
-    pub query: &'a Query,
-    pub vocabulary: &'a Vocabulary,
+    pub goal: Goal,
     pub min_count: Count,
-    /// The floor of each shard.
-    pub floors: Vec<Count>,
+    /// By item id.
+    pub item_counts: &'a [Count],
+    /// Only the itemsets that start with one of this many first items.
+    pub first_items: usize,
+    pub shard_baskets: Vec<Count>,
     pub longest_basket: u32,
-    pub first_pass: Pass,
+    /// The workers count each row against its earlier siblings too.
+    pub both_ways: bool,
+    /// Only the itemsets that some basket of this shard holds.
+    pub guide: Option<Arc<Shard>>,
 }
 
 /// The outcome of a search.
@@ -47,22 +86,27 @@ pub struct Found {
 }
 
 /// Runs the passes.
-pub fn search(cluster: &Cluster, plan: &Plan<'_>, observer: Observer<'_>) -> Result<Found, Error> {
+pub fn search(
+    cluster: &Cluster,
+    plan: &Plan<'_>,
+    limits: &Limits,
+    observer: Observer<'_>,
+) -> Result<Found, Error> {
     let started = Instant::now();
-    let items = Member::first_level(plan.vocabulary);
+    let items = Member::first_level(plan);
     let ranges = ranges(&items, plan, cluster.pace());
+    let total = ranges.iter().map(Range::len).sum();
     let trees: Vec<OnceLock<Tree>> = ranges.iter().map(|_| OnceLock::new()).collect();
     let next_range = AtomicUsize::new(0);
-    let limits = Limits::new(plan.query);
-    let finished = Mutex::new((0, Ledger::new(plan.query)));
+    let finished = Mutex::new((0, Ledger::new(plan.goal)));
 
     let run_lane = || {
-        let mut searcher = Searcher::new(cluster, plan, &limits)?;
+        let mut searcher = Searcher::new(cluster, plan, limits)?;
         loop {
             let index = next_range.fetch_add(1, Relaxed);
             let Some(range) = ranges.get(index) else { return Ok(()) };
             let tree = searcher.search(&items, range.clone())?;
-            if !(plan.query.count_only && plan.query.rules.is_none()) {
+            if plan.goal.keeps_trees {
                 trees[index].get_or_init(|| tree.to_fit());
             }
             let (done, ledger) = &mut *finished.lock().expect("no lane panics");
@@ -70,8 +114,8 @@ pub fn search(cluster: &Cluster, plan: &Plan<'_>, observer: Observer<'_>) -> Res
             ledger.absorb(searcher.ledger());
             observer(Event::Searched {
                 done: *done,
-                total: items.len(),
-                passes: &|| ledger.passes(&plan.first_pass, started.elapsed()),
+                total,
+                passes: &|| ledger.passes(started.elapsed()),
             });
         }
     };
@@ -82,10 +126,9 @@ pub fn search(cluster: &Cluster, plan: &Plan<'_>, observer: Observer<'_>) -> Res
         }
         run_lane();
     });
-    limits.into_result()?;
+    limits.first_error()?;
 
-    let (_, ledger) = finished.into_inner().expect("no lane panics");
-    let passes = ledger.passes(&plan.first_pass, started.elapsed());
+    let passes = finished.into_inner().expect("no lane panics").1.passes(started.elapsed());
     for pass in &passes {
         tracing::info!(
             length = pass.length,
@@ -98,23 +141,28 @@ pub fn search(cluster: &Cluster, plan: &Plan<'_>, observer: Observer<'_>) -> Res
     Ok(Found { trees: trees.into_iter().filter_map(OnceLock::into_inner).collect(), passes })
 }
 
-/// Cuts the first items into ranges of similar work, whose pairs fit in a reply.
+/// Cuts the frequent first items into ranges of similar work, whose pairs fit in a reply.
 fn ranges(items: &[Member], plan: &Plan<'_>, pace: Pace) -> Vec<Range<u32>> {
-    let total: u64 = items.iter().map(|item| item.count.0).sum();
+    let frequent =
+        (0..).zip(&items[..plan.first_items]).filter(|(_, item)| item.count >= plan.min_count);
+    let total: u64 = frequent.clone().map(|(_, item)| item.count.0).sum();
     let most_counts =
         (total / (pace.lanes as u64 * pace.ranges_per_lane)).min(pace.level_counts / 16);
-    let least_floor = plan.floors.iter().min().map_or(1, |floor| floor.0);
+    let least_floor = sum::floors(plan).into_iter().min().map_or(1, |floor| floor.0);
 
-    let mut ranges = Vec::new();
-    let (mut start, mut counts, mut tallies) = (0, 0, 0);
-    for (end, item) in (1..).zip(items) {
-        let later = items.len() as u64 - u64::from(end);
-        counts += item.count.0;
-        tallies += later.min(item.count.0.saturating_mul(plan.longest_basket.into()) / least_floor);
-        if counts >= most_counts || tallies >= MAX_TALLIES || later == 0 {
-            ranges.push(start..end);
-            (start, counts, tallies) = (end, 0, 0);
+    let mut ranges: Vec<Range<u32>> = Vec::new();
+    let (mut counts, mut tallies) = (0, 0);
+    for (row, item) in frequent {
+        match ranges.last_mut() {
+            Some(range) if counts < most_counts && tallies < MAX_TALLIES => range.end = row + 1,
+            _ => {
+                ranges.push(row..row + 1);
+                (counts, tallies) = (0, 0);
+            }
         }
+        counts += item.count.0;
+        tallies += u64::from(item.columns)
+            .min(item.count.0.saturating_mul(plan.longest_basket.into()) / least_floor);
     }
     ranges
 }

@@ -25,12 +25,22 @@ pub(super) enum Body {
     Children(List, Range<usize>),
 }
 
-pub(super) fn cut(tree: &Tree, lengths: Lengths, size: u64) -> Vec<Part<'_>> {
-    let mut cutter =
-        Cutter { tree, lengths, size, core: Vec::new(), optional: Vec::new(), parts: Vec::new() };
-    let (rest, _) = cutter.children(tree.first_items());
-    cutter.emit(cutter.parts.len(), Body::Children(tree.first_items(), rest));
-    cutter.parts
+impl Tree {
+    /// Cuts the wanted itemsets into parts of up to about `size` each. Their
+    /// order does not depend on how the first items were shared among trees.
+    pub fn cut(&self, lengths: Lengths, size: u64) -> Vec<Part<'_>> {
+        let mut cutter = Cutter {
+            tree: self,
+            lengths,
+            size,
+            core: Vec::new(),
+            optional: Vec::new(),
+            parts: Vec::new(),
+        };
+        let (rest, _) = cutter.children(self.first_items());
+        cutter.emit(cutter.parts.len(), Body::Children(self.first_items(), rest));
+        cutter.parts
+    }
 }
 
 struct Cutter<'a> {

@@ -34,6 +34,7 @@ pub struct Slot(u32);
 #[derive(Clone, Copy)]
 pub struct Node {
     pub item: ItemId,
+    /// 0 if the node is no result itself.
     pub count: Count,
     /// 0, where the first items are listed, if nothing extends it.
     list: u32,
@@ -79,6 +80,11 @@ impl Tree {
     pub fn link(&mut self, slot: Slot) {
         self.bytes[slot.0 as usize..][..POSITION.bytes]
             .copy_from_slice(&(self.len as u32).to_le_bytes());
+    }
+
+    /// Marks a node as no result, though those below it may be.
+    pub fn strike(&mut self, slot: Slot) {
+        self.bytes[slot.0 as usize - self.count.bytes..slot.0 as usize].fill(0);
     }
 
     /// Starts a list. Its perfect extensions must follow, and then its children.

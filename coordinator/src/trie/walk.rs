@@ -38,7 +38,11 @@ impl Part<'_> {
     pub fn visit<V: Visitor>(&self, visitor: &mut V) {
         self.core.iter().for_each(|&item| visitor.push(item));
         // A visitor knows nothing of lengths.
-        let most_pushed = if self.lengths.max == usize::MAX { V::MAX_OPTIONAL } else { 0 };
+        let most_pushed = if self.lengths.max == usize::MAX && !self.lengths.only_largest {
+            V::MAX_OPTIONAL
+        } else {
+            0
+        };
         let optional = self.optional.clone();
         let mut walk = Walk {
             tree: self.tree,
@@ -55,6 +59,36 @@ impl Part<'_> {
             Body::Children(list, range) => walk.children(*list, range.clone(), core + 1),
         }
         (0..core + walk.pushed).for_each(|_| visitor.pop());
+    }
+}
+
+impl Tree {
+    /// Calls `each` with itemsets of which every result in the tree is a subset.
+    pub fn for_each_largest(&self, mut each: impl FnMut(&[ItemId])) {
+        self.largest_below(self.first_items(), &mut Vec::new(), &mut each);
+    }
+
+    /// Returns whether there was any.
+    fn largest_below(
+        &self,
+        list: List,
+        items: &mut Vec<ItemId>,
+        each: &mut impl FnMut(&[ItemId]),
+    ) -> bool {
+        let mut is_covered = false;
+        for index in 0..list.children {
+            let (node, inherited) = (self.child(list, index), items.len());
+            items.push(node.item);
+            items.extend(self.perfect(self.extensions(node)));
+            if self.largest_below(self.extensions(node), items, each) {
+                is_covered = true;
+            } else if node.count > Count(0) {
+                each(items);
+                is_covered = true;
+            }
+            items.truncate(inherited);
+        }
+        is_covered
     }
 }
 
@@ -77,7 +111,10 @@ impl<V: Visitor> Walk<'_, V> {
             self.visitor.push(node.item);
             self.tree.perfect(below).for_each(|item| self.optional.push(item));
             self.push_optional(core);
-            if self.pushed == self.optional.len() && core >= self.lengths.min {
+            if self.most_pushed > 0
+                && self.pushed == self.optional.len()
+                && core >= self.lengths.min
+            {
                 self.visitor.bundle(node.count);
             } else {
                 self.bundle(core, self.optional.len(), node.count);
@@ -102,7 +139,16 @@ impl<V: Visitor> Walk<'_, V> {
 
     /// Shows the core with each subset of the first `optional` optional items.
     fn bundle(&mut self, core: usize, optional: usize, count: Count) {
-        if (self.lengths.min..=self.lengths.max).contains(&core) {
+        let wanted = self.lengths.min..=self.lengths.max;
+        if self.lengths.only_largest {
+            if count > Count(0) && wanted.contains(&(core + optional)) {
+                self.optional.iter().for_each(|&item| self.visitor.push(item));
+                self.visitor.bundle(count);
+                self.optional.iter().for_each(|_| self.visitor.pop());
+            }
+            return;
+        }
+        if wanted.contains(&core) {
             self.visitor.bundle(count);
         }
         if core < self.lengths.max {

@@ -1,0 +1,97 @@
+//! The answer to a query: tries of itemsets, from which results are read as rows.
+
+mod judge;
+mod lookup;
+mod row;
+mod rows;
+mod sorted;
+mod spill;
+mod splitter;
+
+use cobasket_common::Count;
+
+pub(crate) use lookup::ByItem;
+pub use row::{OwnedRow, Row};
+pub use rows::Rows;
+pub use sorted::Sorted;
+
+use crate::measure::fisher::CriticalValues;
+use crate::query::Query;
+use crate::stats::Pass;
+use crate::trie::Tree;
+use crate::vocabulary::Vocabulary;
+
+/// All that a run found. It no longer needs the workers.
+pub struct Answer {
+    /// What was asked for.
+    pub query: Query,
+    /// The items that results may hold.
+    pub vocabulary: Vocabulary,
+    /// Baskets over all groups.
+    pub baskets: Count,
+    /// The groups that were mined, in order. If the baskets are not in groups, one holds them all.
+    pub groups: Vec<Group>,
+    /// The groups that were too small to mine.
+    pub small_groups: Vec<SmallGroup>,
+    /// The work on each length of itemset.
+    pub passes: Vec<Pass>,
+    /// For an empty answer, a lower count that would find something, if one is known.
+    pub fruitful_count: Option<Count>,
+    /// With groups: the counts of their itemsets, and of all subsets, among all baskets.
+    pub(crate) chain: Option<Vec<Tree>>,
+}
+
+/// The itemsets of some baskets that were mined together.
+pub struct Group {
+    /// `None` if it is all the baskets.
+    pub name: Option<String>,
+    /// Its baskets.
+    pub baskets: Count,
+    /// The count that made an itemset frequent.
+    pub min_count: Count,
+    pub(crate) itemsets_by_length: Vec<(usize, u64)>,
+    pub(crate) item_counts: ByItem<Count>,
+    pub(crate) trees: Vec<Tree>,
+    /// The counts that rules need, if `trees` lacks some.
+    pub(crate) subsets: Option<Vec<Tree>>,
+    pub(crate) critical_values: Option<CriticalValues>,
+}
+
+/// A group that was left out because its minimum count would be too low.
+pub struct SmallGroup {
+    /// Its name.
+    pub name: String,
+    /// Its baskets.
+    pub baskets: Count,
+}
+
+impl Answer {
+    /// Whether the baskets were mined in groups.
+    pub fn is_grouped(&self) -> bool {
+        self.chain.is_some()
+    }
+
+    /// The itemsets that the search found, within the query's own length limits.
+    pub fn itemsets(&self) -> u64 {
+        self.groups.iter().fold(0, |total, group| total.saturating_add(group.itemsets(&self.query)))
+    }
+
+    /// The results.
+    pub fn rows(&self) -> Rows<'_> {
+        self.rows_for(&self.query)
+    }
+
+    /// The results of a query that differs from the one mined only in its confidence or its bounds.
+    pub fn rows_for<'a>(&'a self, query: &'a Query) -> Rows<'a> {
+        let chain = self.chain.as_deref().map(|trees| (trees, self.baskets));
+        Rows::new(query, &self.vocabulary, &self.groups, chain)
+    }
+}
+
+impl Group {
+    fn itemsets(&self, query: &Query) -> u64 {
+        let wanted =
+            self.itemsets_by_length.iter().filter(|&&(length, _)| length >= query.min_length);
+        wanted.fold(0, |total, &(_, itemsets)| total.saturating_add(itemsets))
+    }
+}

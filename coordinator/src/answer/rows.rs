@@ -1,0 +1,200 @@
+//! The results of an answer, in parts that can be visited at the same time.
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use cobasket_common::Count;
+use rayon::prelude::*;
+
+use super::Group;
+use super::judge::Judge;
+use super::lookup::Lookup;
+use super::row::Row;
+use super::splitter::Splitter;
+use crate::error::Error;
+use crate::query::Query;
+use crate::sizes::splits;
+use crate::trie::{Part, Tree};
+use crate::vocabulary::Vocabulary;
+
+/// The lines of this many itemsets stay in cache between formatting and writing.
+const ITEMSETS_IN_A_PART: u64 = 4096;
+
+/// An itemset yields several rules, so parts are smaller.
+const ITEMSETS_IN_A_PART_OF_RULES: u64 = 512;
+
+/// They are smaller still where they could yield more rules than this.
+const RULES_IN_A_PART: u64 = 1 << 19;
+
+/// Results. Rules are derived as they are visited, and never stored.
+///
+/// Their order depends only on the baskets and the query.
+pub struct Rows<'a> {
+    pub(super) query: &'a Query,
+    pub(super) vocabulary: &'a Vocabulary,
+    judges: Vec<Judge<'a>>,
+    chain: Option<Lookup<'a>>,
+    /// Each with the place of its group. Cut when first needed.
+    parts: OnceLock<Vec<(usize, Part<'a>)>>,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(
+        query: &'a Query,
+        vocabulary: &'a Vocabulary,
+        groups: &'a [Group],
+        chain: Option<(&'a [Tree], Count)>,
+    ) -> Rows<'a> {
+        Rows {
+            query,
+            vocabulary,
+            judges: groups.iter().map(|group| Judge::new(query, vocabulary, group)).collect(),
+            chain: chain.map(|(trees, baskets)| Lookup::new(trees, baskets)),
+            parts: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn of_group(
+        query: &'a Query,
+        vocabulary: &'a Vocabulary,
+        group: &'a Group,
+    ) -> Rows<'a> {
+        Rows::new(query, vocabulary, std::slice::from_ref(group), None)
+    }
+
+    /// Whether a group has no result at all.
+    pub(crate) fn are_none(query: &Query, vocabulary: &Vocabulary, group: &Group) -> bool {
+        let rows = Rows::of_group(query, vocabulary, group);
+        let has_row = |tree: &Tree| {
+            let parts = tree.cut(query.lengths(), rows.part_size());
+            parts.iter().any(|part| rows.visit_part(0, part, |_| ControlFlow::Break(())).is_break())
+        };
+        rows.known_count()
+            .map_or_else(|| !group.trees.par_iter().rev().any(has_row), |count| count == 0)
+    }
+
+    /// The number of parts.
+    pub fn parts(&self) -> usize {
+        self.all_parts().len()
+    }
+
+    /// Shows the rows of one part to `each`, until it breaks.
+    pub fn visit(&self, part: usize, each: impl FnMut(&Row<'_>) -> ControlFlow<()>) {
+        let (group, part) = &self.all_parts()[part];
+        let _ = self.visit_part(*group, part, each);
+    }
+
+    /// The itemsets of one part, if the rows are just those, with no figure but their count.
+    pub fn plain_itemsets(&self, part: usize) -> Option<&Part<'a>> {
+        let is_plain =
+            self.known_count().is_some() && self.chain.is_none() && self.query.measures.is_empty();
+        is_plain.then(|| &self.all_parts()[part].1)
+    }
+
+    /// Counts the rows, and fails as soon as there are more than the query allows.
+    pub fn count(&self) -> Result<u64, Error> {
+        self.known_count()
+            .map_or_else(|| Ok(self.fold(|| (), |(), _| ControlFlow::Continue(()))?.1), Ok)
+    }
+
+    /// Fails if there are more rows than the query allows, so that none is
+    /// written in vain. They are counted only if there could be.
+    pub fn check_size(&self) -> Result<(), Error> {
+        let possible = self
+            .itemsets_by_length()
+            .map(|(length, itemsets)| itemsets.saturating_mul(self.most_rows(length)));
+        if possible.fold(0, u64::saturating_add) > self.query.max_results {
+            self.count()?;
+        }
+        Ok(())
+    }
+
+    /// Shows every row to `add`, with a state for each thread, unless it breaks. Returns the
+    /// states and the number of rows, or fails as soon as there are more than the query allows.
+    pub fn fold<S: Send>(
+        &self,
+        start: impl Fn() -> S + Sync,
+        add: impl Fn(&mut S, &Row<'_>) -> ControlFlow<()> + Sync,
+    ) -> Result<(Vec<S>, u64), Error> {
+        let (parts, most) = (self.all_parts(), self.query.max_results);
+        let (next_part, total, stopped) =
+            (AtomicUsize::new(0), AtomicU64::new(0), AtomicBool::new(false));
+        let states = rayon::broadcast(|_| {
+            let mut state = start();
+            while let Some((group, part)) =
+                parts.get(next_part.fetch_add(1, Relaxed)).filter(|_| !stopped.load(Relaxed))
+            {
+                let mut found = 0;
+                let flow = self.visit_part(*group, part, |row| {
+                    found += 1;
+                    if found > most { ControlFlow::Break(()) } else { add(&mut state, row) }
+                });
+                if total.fetch_add(found, Relaxed) + found > most || flow.is_break() {
+                    stopped.store(true, Relaxed);
+                }
+            }
+            state
+        });
+        match total.into_inner() {
+            at_least if at_least > most => Err(Error::TooManyResults { at_least }),
+            total => Ok((states, total)),
+        }
+    }
+
+    /// The number of rows, if the search has settled it.
+    fn known_count(&self) -> Option<u64> {
+        let is_known = self.query.rules.is_none() && self.query.is_unfiltered();
+        is_known.then(|| self.judges.iter().map(|judge| judge.group.itemsets(self.query)).sum())
+    }
+
+    fn itemsets_by_length(&self) -> impl Iterator<Item = (usize, u64)> {
+        let all =
+            self.judges.iter().flat_map(|judge| judge.group.itemsets_by_length.iter().copied());
+        all.filter(|&(length, itemsets)| length >= self.query.min_length && itemsets > 0)
+    }
+
+    /// The most rows that one itemset can yield.
+    fn most_rows(&self, length: usize) -> u64 {
+        self.query.rules.map_or(1, |rules| splits(length, length, &rules))
+    }
+
+    fn part_size(&self) -> u64 {
+        if self.query.rules.is_none() {
+            return ITEMSETS_IN_A_PART;
+        }
+        let most =
+            self.itemsets_by_length().map(|(length, _)| self.most_rows(length)).fold(1, u64::max);
+        (RULES_IN_A_PART / most).clamp(16, ITEMSETS_IN_A_PART_OF_RULES)
+    }
+
+    fn all_parts(&self) -> &[(usize, Part<'a>)] {
+        self.parts.get_or_init(|| {
+            let (lengths, size) = (self.query.lengths(), self.part_size());
+            let trees =
+                self.judges.iter().enumerate().flat_map(|(place, judge)| {
+                    judge.group.trees.iter().map(move |tree| (place, tree))
+                });
+            let cut = |(group, tree): (usize, &'a Tree)| {
+                tree.cut(lengths, size).into_iter().map(move |part| (group, part))
+            };
+            trees.collect::<Vec<_>>().into_par_iter().with_max_len(1).flat_map_iter(cut).collect()
+        })
+    }
+
+    fn visit_part(
+        &self,
+        group: usize,
+        part: &Part<'_>,
+        each: impl FnMut(&Row<'_>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut splitter = Splitter::new(&self.judges[group], self.chain.as_ref(), group, each);
+        let mut flow = ControlFlow::Continue(());
+        part.for_each(|items, count| {
+            if flow.is_continue() {
+                flow = splitter.itemset(items, count);
+            }
+        });
+        flow
+    }
+}

@@ -1,0 +1,389 @@
+//! Answers a query: decides which searches it takes, over which baskets.
+
+use std::sync::Arc;
+
+use cobasket_common::{Census, Count, ItemId, LabelIndex, Numbering};
+use cobasket_worker::{Baskets, Kernel, Shard};
+use rayon::prelude::*;
+
+use crate::answer::{Answer, ByItem, Group, Rows, SmallGroup};
+use crate::cluster::Traffic;
+use crate::constraints::Lists;
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::measure::fisher::CriticalValues;
+use crate::query::{Kind, Query, RuleQuery};
+use crate::search::{Goal, Limits, Plan, search};
+use crate::sizes::Lengths;
+use crate::stats::{Observer, Pass};
+use crate::trie::Tree;
+use crate::vocabulary::{Vocabulary, compare_labels};
+
+/// A group whose minimum count would be lower is not mined: its results would be chance.
+pub const LEAST_GROUP_COUNT: Count = Count(5);
+
+impl Dataset {
+    /// Finds what `query` asks for, and frees the workers.
+    pub fn mine(mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
+        let mut groups: Vec<(String, Count)> =
+            self.groups().into_iter().map(|(name, baskets)| (name.to_owned(), baskets)).collect();
+        if groups.is_empty() {
+            return self.mine_whole(query, observer);
+        }
+        groups.sort_by(|a, b| compare_labels(&a.0, &b.0));
+        // `--top` with no threshold stops at the least count, rather than ruling every group out.
+        let least =
+            if query.top.is_some() && query.min_count.is_none() && query.min_support.is_none() {
+                LEAST_GROUP_COUNT
+            } else {
+                Count(0)
+            };
+        let min_count = |baskets| query.min_count_among(baskets).max(least.min(baskets));
+        let (mined, small): (Vec<_>, Vec<_>) =
+            groups.into_iter().partition(|&(_, baskets)| min_count(baskets) >= LEAST_GROUP_COUNT);
+
+        let lowest =
+            mined.iter().map(|&(_, baskets)| min_count(baskets)).min().unwrap_or(Count(u64::MAX));
+        let mut miner = Miner::new(&mut self, query, lowest, observer);
+        miner.keep_baskets = true;
+        let limits = Limits::of(query);
+        let mut groups = Vec::new();
+        for (name, baskets) in mined {
+            let scope = miner.group_scope(name)?;
+            groups.push(miner.mine(query, &scope, min_count(baskets), &limits)?);
+        }
+        let chain = miner.count_subsets_over_all(query, &groups)?;
+        let small = small.into_iter().map(|(name, baskets)| SmallGroup { name, baskets }).collect();
+        Ok(miner.into_answer(query, groups, small, Some(chain)))
+    }
+
+    fn mine_whole(&mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
+        let min_count = query.min_count_among(self.baskets());
+        // If the answer is empty, the frequent items alone may be enough to find a better threshold.
+        let entries = |is_frequent| {
+            self.counts
+                .iter()
+                .copied()
+                .filter(|&count| (count >= min_count) == is_frequent)
+                .sum::<Count>()
+        };
+        let keep_baskets = query.top.is_some() || entries(true) < entries(false);
+
+        let mut miner = Miner::new(self, query, min_count, observer);
+        miner.keep_baskets = keep_baskets;
+        let group = miner.mine(query, &miner.whole_scope(), min_count, &Limits::of(query))?;
+        let is_empty = Rows::are_none(query, &miner.vocabulary, &group);
+        let mut would_find = None;
+        if is_empty && !keep_baskets {
+            would_find = miner.highest_fruitful_count(query, min_count)?;
+        }
+        let mut answer = miner.into_answer(query, vec![group], Vec::new(), None);
+        if is_empty && keep_baskets {
+            let mut miner = Miner::new(self, query, Count(1), observer);
+            miner.keep_baskets = true;
+            would_find = miner.highest_fruitful_count(query, min_count)?;
+        }
+        answer.fruitful_count = would_find;
+        Ok(answer)
+    }
+}
+
+/// Some baskets that are mined together: one group's, or all.
+pub struct Scope {
+    name: Option<String>,
+    /// For each shard, the label of the group, and the baskets.
+    shards: Vec<(Option<LabelIndex>, Count)>,
+    /// By item id.
+    pub counts: Vec<Count>,
+    distinct_items: usize,
+    longest_basket: u32,
+}
+
+/// A dataset whose items are numbered.
+pub struct Miner<'a> {
+    dataset: &'a mut Dataset,
+    observer: Observer<'a>,
+    pub vocabulary: Vocabulary,
+    /// The id of each item of the dataset.
+    ids: Vec<Option<ItemId>>,
+    both_ways: bool,
+    keep_baskets: bool,
+    /// The scope that the workers are ready to count, and down to which count of an item.
+    indexed: Option<(Option<String>, Count)>,
+    passes: Vec<Pass>,
+}
+
+impl<'a> Miner<'a> {
+    fn new(
+        dataset: &'a mut Dataset,
+        query: &Query,
+        lowest: Count,
+        observer: Observer<'a>,
+    ) -> Miner<'a> {
+        let (vocabulary, ids) = Vocabulary::new(dataset, query, lowest);
+        let passes =
+            vec![Pass { length: 1, candidates: dataset.names.len() as u64, ..Pass::default() }];
+        let both_ways = query.kind != Kind::All;
+        Miner {
+            dataset,
+            observer,
+            vocabulary,
+            ids,
+            both_ways,
+            keep_baskets: false,
+            indexed: None,
+            passes,
+        }
+    }
+
+    pub fn whole_scope(&self) -> Scope {
+        Scope {
+            name: None,
+            shards: self.dataset.shards.iter().map(|shard| (None, shard.baskets)).collect(),
+            counts: self.vocabulary.counts().to_vec(),
+            distinct_items: self.dataset.names.len(),
+            longest_basket: self.dataset.sizes.keys().copied().max().unwrap_or(0),
+        }
+    }
+
+    fn group_scope(&mut self, name: String) -> Result<Scope, Error> {
+        // A shard that lacks the group is asked for one that cannot exist.
+        let held =
+            self.dataset.shards.iter().map(|shard| {
+                shard.groups.get(&name).copied().unwrap_or((LabelIndex::MAX, Count(0)))
+            });
+        let shards: Vec<_> = held.map(|(label, baskets)| (Some(label), baskets)).collect();
+        let censuses: Vec<Census> =
+            self.dataset.cluster.ask_each(|shard, link| link.census(shards[shard].0))?;
+        let (by_place, sizes) = self.dataset.sum(&censuses);
+
+        let mut counts = vec![Count(0); self.vocabulary.items().len()];
+        for (id, &count) in self.ids.iter().zip(&by_place) {
+            id.inspect(|id| counts[id.index()] = count);
+        }
+        let distinct_items = by_place.iter().filter(|&&count| count > Count(0)).count();
+        Ok(Scope {
+            name: Some(name),
+            shards,
+            counts,
+            distinct_items,
+            longest_basket: sizes.into_keys().max().unwrap_or(0),
+        })
+    }
+
+    fn mine(
+        &mut self,
+        query: &Query,
+        scope: &Scope,
+        least: Count,
+        limits: &Limits,
+    ) -> Result<Group, Error> {
+        let min_count = match query.top {
+            Some(top) => self.threshold_for_top(query, scope, top, least)?,
+            None => least,
+        };
+        let (group, passes) = self.mine_at(query, scope, min_count, limits)?;
+        Pass::add_all(&mut self.passes, &passes);
+        Ok(group)
+    }
+
+    /// Finds the itemsets that reach `min_count`, and for rules the counts of their subsets.
+    pub fn mine_at(
+        &mut self,
+        query: &Query,
+        scope: &Scope,
+        min_count: Count,
+        limits: &Limits,
+    ) -> Result<(Group, Vec<Pass>), Error> {
+        self.index(scope, min_count)?;
+        let first_items = self.vocabulary.first_items();
+        let skips_subsets = query.kind != Kind::All || first_items < self.vocabulary.items().len();
+        let consequents = self
+            .vocabulary
+            .items()
+            .filter(|&item| self.vocabulary.lists(item).has(Lists::CONSEQUENT_FROM))
+            .count();
+        let rules = query.rules.map(|rules| RuleQuery {
+            max_consequent: rules.max_consequent.min(consequents),
+            ..rules
+        });
+        let goal = Goal {
+            lengths: query.lengths(),
+            kind: query.kind,
+            rules,
+            is_unfiltered: query.is_unfiltered(),
+            is_for_lookup: rules.is_some() && !skips_subsets,
+            keeps_trees: !(query.count_only
+                && rules.is_none()
+                && query.is_unfiltered()
+                && query.top.is_none()),
+        };
+        let plan = Plan { first_items, ..self.plan(goal, scope, min_count) };
+        let found = search(&self.dataset.cluster, &plan, limits, self.observer)?;
+
+        let mut subsets = None;
+        if rules.is_some() && skips_subsets {
+            // With no item required, the subsets of the results are simply all the frequent itemsets.
+            let guide = (first_items < self.vocabulary.items().len())
+                .then(|| self.guide(found.trees.iter()));
+            subsets = Some(self.count_subsets(query, scope, min_count, guide)?);
+        }
+        let longest = found.passes.last().map_or(0, |pass| pass.length);
+        let critical_values = query.rules.and_then(|rules| {
+            let lengths = Lengths {
+                max: goal.lengths.max.min(scope.longest_basket as usize),
+                ..goal.lengths
+            };
+            Some(CriticalValues::new(
+                rules.significant?,
+                scope.distinct_items,
+                lengths,
+                &rules,
+                longest,
+            ))
+        });
+        let frequent = self
+            .vocabulary
+            .items()
+            .zip(scope.counts.iter().copied())
+            .filter(|&(_, count)| count >= min_count);
+        let group = Group {
+            name: scope.name.clone(),
+            baskets: scope.shards.iter().map(|&(_, baskets)| baskets).sum(),
+            min_count,
+            itemsets_by_length: found
+                .passes
+                .iter()
+                .map(|pass| (pass.length, pass.frequent))
+                .collect(),
+            item_counts: ByItem::new(frequent),
+            trees: found.trees,
+            subsets,
+            critical_values,
+        };
+        Ok((group, found.passes))
+    }
+
+    /// Counts, in all baskets, every subset of the groups' itemsets.
+    fn count_subsets_over_all(
+        &mut self,
+        query: &Query,
+        groups: &[Group],
+    ) -> Result<Vec<Tree>, Error> {
+        let guide = self.guide(groups.iter().flat_map(|group| &group.trees));
+        let scope = self.whole_scope();
+        self.index(&scope, Count(1))?;
+        self.count_subsets(query, &scope, Count(1), Some(guide))
+    }
+
+    fn count_subsets(
+        &mut self,
+        query: &Query,
+        scope: &Scope,
+        min_count: Count,
+        guide: Option<Arc<Shard>>,
+    ) -> Result<Vec<Tree>, Error> {
+        let plan =
+            Plan { guide, ..self.plan(Goal::subsets(query.lengths().max), scope, min_count) };
+        let found = search(&self.dataset.cluster, &plan, &Limits::of(query), self.observer)?;
+        let costs = found.passes.iter().map(|pass| Pass {
+            frequent: 0,
+            inferred: 0,
+            candidates: pass.candidates - pass.inferred,
+            ..*pass
+        });
+        Pass::add_all(&mut self.passes, &costs.collect::<Vec<_>>());
+        Ok(found.trees)
+    }
+
+    /// The largest itemsets of some trees, as baskets. A candidate is a subset
+    /// of one of those itemsets exactly if one of these baskets holds it.
+    fn guide<'t>(&self, trees: impl Iterator<Item = &'t Tree>) -> Arc<Shard> {
+        let trees: Vec<&Tree> = trees.collect();
+        let parts = trees.par_chunks(trees.len().div_ceil(16).max(1)).map(|trees| {
+            let mut baskets = Baskets::default();
+            for tree in trees {
+                tree.for_each_largest(|items| {
+                    baskets.push(items.len(), items.iter().map(|item| item.0))
+                });
+            }
+            baskets
+        });
+        Arc::new(Shard::new(
+            parts.collect(),
+            self.vocabulary.items().len(),
+            false,
+            Kernel::default(),
+        ))
+    }
+
+    fn plan<'s>(&self, goal: Goal, scope: &'s Scope, min_count: Count) -> Plan<'s> {
+        Plan {
+            goal,
+            min_count,
+            item_counts: &scope.counts,
+            first_items: scope.counts.len(),
+            shard_baskets: scope.shards.iter().map(|&(_, baskets)| baskets).collect(),
+            longest_basket: scope.longest_basket,
+            both_ways: self.both_ways,
+            guide: None,
+        }
+    }
+
+    /// Gets the workers ready to count the items of `scope` that reach `min_count`, unless they are.
+    pub fn index(&mut self, scope: &Scope, min_count: Count) -> Result<(), Error> {
+        let is_ready =
+            |(name, lowest): &(Option<String>, Count)| *name == scope.name && *lowest <= min_count;
+        if self.indexed.as_ref().is_some_and(|indexed| is_ready(indexed) || !self.keep_baskets) {
+            return Ok(());
+        }
+        let Dataset { cluster, shards, started, .. } = &mut *self.dataset;
+        cluster.ask_each(|shard, link| {
+            let mut label_of_item = vec![None; scope.counts.len()];
+            for (label, place) in (0..).zip(&shards[shard].places) {
+                let item = place
+                    .and_then(|place| self.ids[place])
+                    .filter(|item| scope.counts[item.index()] >= min_count);
+                item.inspect(|item| label_of_item[item.index()] = Some(label));
+            }
+            let group = scope.shards[shard].0;
+            link.number(&Numbering {
+                label_of_item,
+                group,
+                both_ways: self.both_ways,
+                keep_baskets: self.keep_baskets,
+            })
+        })?;
+        tracing::info!(group = scope.name, min_count = min_count.0, elapsed = ?started.elapsed(), "numbered the items");
+        self.indexed = Some((scope.name.clone(), min_count));
+        Ok(())
+    }
+
+    fn into_answer(
+        mut self,
+        query: &Query,
+        groups: Vec<Group>,
+        small_groups: Vec<SmallGroup>,
+        chain: Option<Vec<Tree>>,
+    ) -> Answer {
+        let traffic: Traffic =
+            self.dataset.cluster.links().iter().map(|link| link.take_traffic()).sum();
+        let searching: f64 = self.passes.iter().map(|pass| pass.seconds).sum();
+        self.passes[0] = Pass {
+            seconds: self.dataset.started.elapsed().as_secs_f64() - searching,
+            bytes_sent: traffic.sent,
+            bytes_received: traffic.received,
+            ..self.passes[0]
+        };
+        Answer {
+            query: query.clone(),
+            vocabulary: self.vocabulary,
+            baskets: self.dataset.baskets(),
+            groups,
+            small_groups,
+            chain,
+            passes: self.passes,
+            fruitful_count: None,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Finds the threshold at which a wanted number of results pass.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use cobasket_common::Count;
+
+use crate::answer::Rows;
+use crate::error::Error;
+use crate::miner::{Miner, Scope};
+use crate::query::{DEFAULT_MAX_RESULTS, Query};
+use crate::search::Limits;
+
+/// The itemsets that a first trial may find, beyond a multiple of those wanted.
+const FIRST_BUDGET: u64 = 1 << 14;
+
+/// The itemsets that may be spent on advice for an empty answer.
+const ADVICE_BUDGET: u64 = 1 << 22;
+
+impl Miner<'_> {
+    /// The count of the `top`th best result, or `least` if there are fewer at that count.
+    pub fn threshold_for_top(
+        &mut self,
+        query: &Query,
+        scope: &Scope,
+        top: u64,
+        least: Count,
+    ) -> Result<Count, Error> {
+        let budget = query.max_results.max(DEFAULT_MAX_RESULTS);
+        Ok(self.kth_count(query, scope, top, least.0, u64::MAX, budget)?.unwrap_or(least))
+    }
+
+    /// A count under `barren` at which the query would find something, if one is quick to find.
+    pub fn highest_fruitful_count(
+        &mut self,
+        query: &Query,
+        barren: Count,
+    ) -> Result<Option<Count>, Error> {
+        match self.kth_count(query, &self.whole_scope(), 1, 1, barren.0, ADVICE_BUDGET) {
+            Err(error) if error.is_too_large() => Ok(None),
+            outcome => outcome,
+        }
+    }
+
+    /// Tries thresholds from `least` up to just under `too_high`.
+    ///
+    /// One that is too low costs little, as its trial stops at a budget, and
+    /// any that finds enough gives the answer. So the steps down are long, and
+    /// the budget grows only when no threshold is left between too few and too many.
+    fn kth_count(
+        &mut self,
+        query: &Query,
+        scope: &Scope,
+        k: u64,
+        least: u64,
+        too_high: u64,
+        most: u64,
+    ) -> Result<Option<Count>, Error> {
+        let query = &Query { count_only: false, ..query.clone() };
+        let mut first_counts: Vec<u64> =
+            scope.counts[..self.vocabulary.first_items()].iter().map(|count| count.0).collect();
+        first_counts.sort_unstable_by(|a, b| b.cmp(a));
+        let mut too_high = too_high.min(first_counts.first().map_or(0, |count| count + 1));
+        let mut too_low = None;
+        let mut budget = most.min(FIRST_BUDGET.saturating_add(k.saturating_mul(16)));
+        // Single items alone would be enough at this count.
+        let mut trial = first_counts
+            .iter()
+            .take(k as usize)
+            .next_back()
+            .map_or(0, |&count| count.min(too_high / 2 + 1));
+
+        while too_high > least {
+            trial = trial.clamp(least, too_high - 1);
+            match self.results_by_count(query, scope, Count(trial), budget) {
+                Ok(results) => {
+                    let mut passed = 0;
+                    let kth = results.into_iter().rev().find(|&(_, more)| {
+                        passed += more;
+                        passed >= k
+                    });
+                    if let Some((count, _)) = kth {
+                        return Ok(Some(count));
+                    }
+                    too_high = trial;
+                }
+                Err(error) if error.is_too_large() && (budget < most || trial + 1 < too_high) => {
+                    too_low = Some(trial)
+                }
+                Err(error) => return Err(error),
+            }
+            let slack = if budget < most { too_high / 16 } else { 0 };
+            trial = match too_low {
+                None => trial * 2 / 5,
+                Some(low) if too_high - low > 1 + slack || budget == most => low.midpoint(too_high),
+                Some(low) => {
+                    (too_low, budget) = (None, most.min(budget.saturating_mul(8)));
+                    low
+                }
+            };
+        }
+        Ok(None)
+    }
+
+    fn results_by_count(
+        &mut self,
+        query: &Query,
+        scope: &Scope,
+        min_count: Count,
+        budget: u64,
+    ) -> Result<BTreeMap<Count, u64>, Error> {
+        let (group, _) = self.mine_at(query, scope, min_count, &Limits::new(budget, budget))?;
+        let query = Query { max_results: budget, ..query.clone() };
+        let (tallies, _) = Rows::of_group(&query, &self.vocabulary, &group).fold(
+            BTreeMap::new,
+            |results, row| {
+                *results.entry(row.figures.counts.both).or_default() += 1;
+                ControlFlow::Continue(())
+            },
+        )?;
+        let mut results = BTreeMap::new();
+        tallies
+            .into_iter()
+            .flatten()
+            .for_each(|(count, more): (Count, u64)| *results.entry(count).or_default() += more);
+        Ok(results)
+    }
+}
