@@ -2,81 +2,109 @@
 
 use std::ops::ControlFlow;
 
-use cobasket_common::Count;
-use cobasket_coordinator::{Error, Fraction, Itemsets, Query, RuleQuery, Rules};
-use cobasket_output::{counted, grouped};
+use cobasket_coordinator::{
+    Answer, Error, Fraction, Kind, LEAST_GROUP_COUNT, Measure, Query, RuleQuery,
+};
+use cobasket_output::{counted, grouped, printable};
 
 use crate::failure::Failure;
 
+const SMALL_GROUPS_LISTED: usize = 10;
+
+/// The rules that may be gone through to find a confidence that would do.
+const ADVICE_BUDGET: u64 = 10_000_000;
+
 /// Turns an error of the run into a message with a way out.
 pub fn explain(error: Error, query: &Query) -> Failure {
-    let shrink = "a higher --min-support or --min-count, or a lower --max-length";
-    match error {
-        Error::Input(message) => Failure::Usage(message),
-        Error::Worker { .. } | Error::Cluster(_) => Failure::Run(error.to_string()),
+    let noun = if query.rules.is_some() { "rule" } else { "itemset" };
+    let cause = match error {
         Error::TooManyResults { at_least } => {
-            let (noun, more) = match query.rules {
-                Some(_) => ("rule", "\n  try: a higher --min-confidence, or --max-consequent 1"),
-                None => ("itemset", ""),
-            };
-            Failure::Run(format!(
-                "the answer has at least {}, and --max-results is {}\n  try: {shrink}{more}",
+            format!(
+                "the answer has at least {}, and --max-results is {}",
                 counted(at_least, noun),
                 grouped(query.max_results)
-            ))
-        }
-        Error::TooManyItemsets { at_least } => Failure::Run(format!(
-            "the search would go through at least {}, which is past --max-results\n  try: {shrink}",
-            counted(at_least, "frequent itemset")
-        )),
-    }
-}
-
-/// Why nothing was found, and the threshold that would find something.
-/// `commonest` is the largest count of any item.
-pub fn nothing_found(itemsets: &Itemsets, commonest: Count) -> String {
-    let query = itemsets.query();
-    let baskets = itemsets.baskets();
-    let needed = counted(itemsets.min_count().0, "basket");
-    if commonest == Count(0) {
-        return "the input has no items".to_owned();
-    }
-    if commonest < itemsets.min_count() {
-        let support = Fraction::just_under(commonest, baskets);
-        let lower = if query.rules.is_some() { ", or lower" } else { "" };
-        return format!(
-            "no item is in {needed}; the commonest is in {}\n  try: --min-count {} or --min-support {support}{lower}",
-            grouped(commonest.0),
-            commonest.0
-        );
-    }
-    match query.rules.as_ref().and_then(|rules| best_confidence(itemsets, rules)) {
-        Some(confidence) => format!(
-            "no rule is confident enough\n  try: --min-confidence {confidence}, or a lower --min-support"
-        ),
-        None => {
-            let length = query.min_length.max(2);
-            format!(
-                "no {length} items that the length options allow are together in {needed}\n  try: a lower --min-support or --min-count"
             )
         }
+        Error::TooManyItemsets { at_least } => {
+            format!(
+                "the search would go through at least {}, which is past --max-results",
+                counted(at_least, "itemset")
+            )
+        }
+        other => return other.into(),
+    };
+    let ways_out = [
+        (true, "a higher --min-support or --min-count, or a lower --max-length"),
+        (query.top.is_none(), "--top 1000, which finds its own threshold"),
+        (query.kind == Kind::All, "--closed or --maximal"),
+        (
+            query.rules.is_some_and(|rules| rules.max_consequent > 1),
+            "--max-consequent 1, or a higher --min-confidence",
+        ),
+    ];
+    let ways_out =
+        ways_out.into_iter().filter(|&(helps, _)| helps).map(|(_, way)| format!("\n  try: {way}"));
+    Failure::Run(cause + &ways_out.collect::<String>())
+}
+
+/// The thresholds that would find something.
+pub fn nothing_found(answer: &Answer) -> String {
+    if answer.baskets.0 == 0 {
+        return "the input has no baskets".to_owned();
+    }
+    let by_count = answer.fruitful_count.map(|count| {
+        format!(
+            "--min-count {} or --min-support {}",
+            count.0,
+            Fraction::just_under(count, answer.baskets)
+        )
+    });
+    let by_confidence =
+        best_confidence(answer).map(|confidence| format!("--min-confidence {confidence}"));
+    let tries: String = by_confidence
+        .into_iter()
+        .chain(by_count)
+        .map(|option| format!("\n  try: {option}"))
+        .collect();
+    match tries.is_empty() {
+        true => "nothing passes every option\n  try: fewer filters, or lower thresholds; cobasket inspect shows what suits the data".to_owned(),
+        false => format!("nothing reaches the thresholds; each of these would find something{tries}"),
     }
 }
 
 /// The highest confidence of any rule that the other options allow.
-fn best_confidence(itemsets: &Itemsets, query: &RuleQuery) -> Option<Fraction> {
-    let rules = Rules::new(itemsets, RuleQuery { min_confidence: Fraction::percent(0), ..*query });
-    let mut best: Option<(f64, Fraction)> = None;
-    for part in 0..rules.parts() {
-        rules.visit(part, |rule| {
-            if best.is_none_or(|(confidence, _)| rule.counts.confidence() > confidence) {
-                best = Some((
-                    rule.counts.confidence(),
-                    Fraction::just_under(rule.counts.both, rule.counts.antecedent),
-                ));
+fn best_confidence(answer: &Answer) -> Option<Fraction> {
+    let rules = RuleQuery { min_confidence: Fraction::percent(0), ..answer.query.rules? };
+    let query = Query { rules: Some(rules), max_results: ADVICE_BUDGET, ..answer.query.clone() };
+    let rows = answer.rows_for(&query);
+    let bests = rows.fold(
+        || (0.0, None),
+        |best, row| {
+            let confidence = Measure::Confidence.of(row.figures);
+            if confidence > best.0 {
+                *best = (confidence, Some(row.figures.counts));
             }
             ControlFlow::Continue(())
-        });
-    }
-    best.map(|(_, fraction)| fraction)
+        },
+    );
+    let counts = bests.ok()?.0.into_iter().max_by(|a, b| f64::total_cmp(&a.0, &b.0))?.1?;
+    Some(Fraction::just_under(counts.both, counts.antecedent))
+}
+
+/// Lists the groups that were not mined, if there are any.
+pub fn about_small_groups(answer: &Answer) -> Option<String> {
+    let small = &answer.small_groups;
+    let listed = small.iter().take(SMALL_GROUPS_LISTED).map(|group| {
+        format!("{} ({})", printable(&group.name), counted(group.baskets.0, "basket"))
+    });
+    let more = (small.len() > SMALL_GROUPS_LISTED)
+        .then(|| format!("and {} more, which --summary lists", small.len() - SMALL_GROUPS_LISTED));
+    (!small.is_empty()).then(|| {
+        format!(
+            "did not mine {}, where the minimum count would be under {least}: {}\n  try: --min-count {least} as well, to mine them",
+            counted(small.len() as u64, "group"),
+            listed.chain(more).collect::<Vec<_>>().join(", "),
+            least = LEAST_GROUP_COUNT.0
+        )
+    })
 }

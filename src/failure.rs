@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use cobasket_coordinator::Error;
+use cobasket_input::InputError;
+
 /// Why a command stopped short.
 pub enum Failure {
     /// The options or the input are wrong.
@@ -31,6 +34,21 @@ impl Failure {
         };
         say(format_args!("error: {message}"));
         ExitCode::from(code)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        match error {
+            Error::Input(message) => Failure::Usage(message),
+            other => Failure::Run(other.to_string()),
+        }
+    }
+}
+
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Failure {
+        Error::from(error).into()
     }
 }
 

@@ -3,9 +3,12 @@
 mod advice;
 mod args;
 mod failure;
+mod inspect;
+mod load;
 mod local_workers;
 mod mine;
 mod progress;
+mod saving;
 mod serve;
 mod summary;
 
@@ -28,7 +31,8 @@ fn main() -> ExitCode {
     start_logging(cli.verbose);
     let outcome = match &cli.command {
         Command::Itemsets(args) => mine::run(args, None, cli.verbose),
-        Command::Rules(args) => mine::run(&args.mining, Some(args.query()), cli.verbose),
+        Command::Rules(args) => mine::run(&args.mining, Some(args), cli.verbose),
+        Command::Inspect(args) => inspect::run(args, cli.verbose),
         Command::Worker(args) => serve::run(args),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

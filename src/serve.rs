@@ -5,6 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::{process, thread};
 
 use cobasket_proto::stays_on_this_machine;
+use cobasket_worker::Settings;
 use tokio::net::TcpListener;
 
 use crate::args::WorkerArgs;
@@ -20,6 +21,12 @@ pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
             args.listen
         )));
     }
+
+    if let Some(data) = args.data.as_ref().filter(|data| !data.is_dir()) {
+        return Err(Failure::Usage(format!("--data {} is not a folder", data.display())));
+    }
+    let settings =
+        Settings { kernel: args.process.kernel.unwrap_or_default(), data: args.data.clone() };
 
     let failed =
         |error: &dyn std::error::Error| Failure::Run(format!("the worker failed: {error}"));
@@ -40,9 +47,7 @@ pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
         } else {
             say(format_args!("listening on {address}"));
         }
-        cobasket_worker::serve(listener, args.process.kernel.unwrap_or_default())
-            .await
-            .map_err(|error| failed(&error))
+        cobasket_worker::serve(listener, settings).await.map_err(|error| failed(&error))
     })
 }
 

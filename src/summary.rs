@@ -1,18 +1,66 @@
 //! The figures that `--summary` writes.
 
-use cobasket_coordinator::{Pass, WorkerShare};
+use std::time::Duration;
+
+use cobasket_coordinator::{Answer, Pass, WorkerShare};
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
-    pub baskets: u64,
+    baskets: u64,
     /// Distinct items, frequent or not.
-    pub items: usize,
-    pub min_count: u64,
-    pub itemsets: u64,
+    items: usize,
+    /// With groups, the lowest of theirs.
+    min_count: Option<u64>,
+    itemsets: u64,
     /// `null` if rules were not asked for.
-    pub rules: Option<u64>,
-    pub seconds: f64,
-    pub passes: &'a [Pass],
-    pub workers: &'a [WorkerShare],
+    rules: Option<u64>,
+    seconds: f64,
+    passes: &'a [Pass],
+    workers: &'a [WorkerShare],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<GroupSummary<'a>>,
+}
+
+#[derive(Serialize)]
+struct GroupSummary<'a> {
+    name: &'a str,
+    baskets: u64,
+    /// `null` for a group that was too small to mine.
+    min_count: Option<u64>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(
+        answer: &'a Answer,
+        items: usize,
+        results: u64,
+        workers: &'a [WorkerShare],
+        elapsed: Duration,
+    ) -> Summary<'a> {
+        let rules = answer.query.rules.map(|_| results);
+        let mined = answer.groups.iter().filter_map(|group| {
+            Some(GroupSummary {
+                name: group.name.as_ref()?,
+                baskets: group.baskets.0,
+                min_count: Some(group.min_count.0),
+            })
+        });
+        let small = answer.small_groups.iter().map(|group| GroupSummary {
+            name: &group.name,
+            baskets: group.baskets.0,
+            min_count: None,
+        });
+        Summary {
+            baskets: answer.baskets.0,
+            items,
+            min_count: answer.groups.iter().map(|group| group.min_count.0).min(),
+            itemsets: rules.map_or(results, |_| answer.itemsets()),
+            rules,
+            seconds: elapsed.as_secs_f64(),
+            passes: &answer.passes,
+            workers,
+            groups: mined.chain(small).collect(),
+        }
+    }
 }

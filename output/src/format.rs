@@ -16,25 +16,45 @@ pub enum Format {
     Jsonl,
     /// Items and a count in brackets, as other miners write them.
     Fimi,
+    /// Typed columns, with each set as a list of strings.
+    Parquet,
+    /// A workbook with one sheet.
+    Xlsx,
 }
 
 /// Each format's name, then the other extensions that mean it.
-const NAMES: [(Format, &str, &[&str]); 5] = [
+const NAMES: [(Format, &str, &[&str]); 7] = [
     (Format::Table, "table", &[]),
     (Format::Csv, "csv", &[]),
     (Format::Tsv, "tsv", &["tab"]),
     (Format::Jsonl, "jsonl", &["ndjson"]),
     (Format::Fimi, "fimi", &["dat"]),
+    (Format::Parquet, "parquet", &["pq"]),
+    (Format::Xlsx, "xlsx", &[]),
 ];
 
 /// Extensions that promise something other than what any format writes.
-const FOREIGN: [&str; 12] =
-    ["json", "xml", "html", "htm", "pdf", "parquet", "xlsx", "xls", "ods", "gz", "zst", "zip"];
+const FOREIGN: [&str; 10] = ["json", "xml", "html", "htm", "pdf", "xls", "ods", "gz", "zst", "zip"];
 
 impl Format {
     /// The name of each format.
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMES.into_iter().map(|(_, name, _)| name)
+    }
+
+    /// Whether a terminal could not show it.
+    pub fn is_binary(self) -> bool {
+        matches!(self, Format::Parquet | Format::Xlsx)
+    }
+
+    /// The most rows that it holds, and what to call it in saying so.
+    pub(crate) fn capacity(self) -> Option<(usize, &'static str)> {
+        match self {
+            // A table is laid out in memory, and is for people to read.
+            Format::Table => Some((100_000, "a table")),
+            Format::Xlsx => Some((1_048_575, "a sheet")),
+            _ => None,
+        }
     }
 
     /// The format that a file's extension asks for: CSV if it asks for nothing,

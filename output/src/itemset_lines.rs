@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable;
 
 use cobasket_common::{Count, ItemId};
-use cobasket_coordinator::{Part, Visitor};
+use cobasket_coordinator::{Counts, Figures, Part, Visitor};
 
-use crate::notation::{ITEMSET_COLUMNS, Label, Notation, Number, Punctuation, SEPARATOR_LEN};
+use crate::notation::{Label, Notation, SEPARATOR_LEN};
 use crate::ordered::Sink;
 use crate::text::{Span, Text};
 
@@ -15,7 +15,7 @@ const CACHED_ENDINGS: usize = 1024;
 const MAX_OPTIONAL: usize = 8;
 
 pub struct ItemsetLines<'a> {
-    notation: &'a Notation,
+    notation: &'a Notation<'a>,
     /// What comes before the first label.
     opening: usize,
     /// One for the empty stack, and one for each item on it.
@@ -43,17 +43,15 @@ struct Frame {
 
 /// What follows the last label, which depends on the count alone.
 struct Endings {
-    punctuation: Punctuation,
     baskets: Count,
     text: Text,
     cache: Vec<(Count, Span)>,
 }
 
 impl<'a> ItemsetLines<'a> {
-    pub fn new(notation: &'a Notation, baskets: Count) -> ItemsetLines<'a> {
-        let punctuation = notation.punctuation(&ITEMSET_COLUMNS);
+    pub fn new(notation: &'a Notation<'a>, baskets: Count) -> ItemsetLines<'a> {
         let mut stack_text = Text::default();
-        stack_text.push_from(&punctuation.text, punctuation.before_sets[0]);
+        stack_text.push_from(&notation.text, notation.openings[0]);
         ItemsetLines {
             notation,
             opening: stack_text.len(),
@@ -61,7 +59,6 @@ impl<'a> ItemsetLines<'a> {
             stack_text,
             stack: Vec::new(),
             endings: Endings {
-                punctuation,
                 baskets,
                 text: Text::default(),
                 cache: vec![Default::default(); CACHED_ENDINGS],
@@ -70,15 +67,8 @@ impl<'a> ItemsetLines<'a> {
         }
     }
 
-    pub fn write_part(&mut self, part: &Part<'_>, sink: &mut Sink<'_, '_>) {
+    pub fn write(&mut self, part: &Part<'_>, sink: &mut Sink<'_, '_>) {
         part.visit(&mut Writer { lines: self, sink });
-    }
-
-    pub fn write(&mut self, items: &[ItemId], count: Count, sink: &mut Sink<'_, '_>) {
-        let mut writer = Writer { lines: self, sink };
-        items.iter().for_each(|&item| writer.push(item));
-        writer.bundle(count);
-        items.iter().for_each(|_| writer.pop());
     }
 
     /// The bytes that the stack's earlier labels take up.
@@ -90,20 +80,19 @@ impl<'a> ItemsetLines<'a> {
 
 impl Endings {
     #[inline(always)]
-    fn of(&mut self, count: Count) -> Span {
+    fn of(&mut self, count: Count, notation: &Notation<'_>) -> Span {
         let (cached, ending) = self.cache[count.0 as usize % CACHED_ENDINGS];
-        if cached == count { ending } else { self.format(count) }
+        if cached == count { ending } else { self.format(count, notation) }
     }
 
-    fn format(&mut self, count: Count) -> Span {
+    fn format(&mut self, count: Count, notation: &Notation<'_>) -> Span {
         if self.text.len() > 64 * CACHED_ENDINGS {
             self.text.truncate(0);
             self.cache.fill(Default::default());
         }
         let start = self.text.len();
-        let numbers =
-            [Number::Count(count), Number::Measure(count.0 as f64 / self.baskets.0 as f64)];
-        self.punctuation.finish_line(&mut self.text, |place| numbers[place]);
+        let counts = Counts { both: count, baskets: self.baskets, ..Counts::default() };
+        notation.finish_line(&Figures { counts, ..Figures::default() }, &mut self.text);
         self.cache[count.0 as usize % CACHED_ENDINGS] = (count, self.text.since(start));
         self.text.since(start)
     }
@@ -128,7 +117,7 @@ impl Visitor for Writer<'_, '_, '_, '_> {
         text.repeat_with(
             below.line.start,
             &[below.line.len as u32],
-            &this.notation.spelled,
+            &this.notation.text,
             label.before_separator(),
             place,
         );
@@ -174,7 +163,7 @@ impl Visitor for Writer<'_, '_, '_, '_> {
         let out = self.sink.text();
         let start = out.len();
         out.push_from(&this.stack_text, Span { len: frame.line.len - SEPARATOR_LEN, ..frame.line });
-        let ending = this.endings.of(count);
+        let ending = this.endings.of(count, this.notation);
         out.push_from(&this.endings.text, ending);
         this.lengths[0] = (out.len() - start) as u32;
 
@@ -187,7 +176,7 @@ impl Visitor for Writer<'_, '_, '_, '_> {
                 select_unpredictable(is_first, label.before_separator(), label.after_separator());
             let place = this.opening + (frame.places[index] as usize).saturating_sub(SEPARATOR_LEN);
             let (earlier, copies) = this.lengths.split_at_mut(1 << index);
-            out.repeat_with(start, earlier, &this.notation.spelled, piece, place);
+            out.repeat_with(start, earlier, &this.notation.text, piece, place);
             if index + 1 < frame.optional {
                 copies
                     .iter_mut()

@@ -2,44 +2,39 @@
 
 use std::borrow::Cow;
 
-use cobasket_common::{Count, ItemId};
-use cobasket_coordinator::Vocabulary;
+use cobasket_common::ItemId;
+use cobasket_coordinator::{Answer, Figures};
 
+use crate::columns::{Columns, GROUP, Number};
 use crate::format::Format;
 use crate::text::{Span, Text};
-
-/// The columns of a result: its sets, then its numbers.
-pub struct Columns {
-    pub sets: &'static [&'static str],
-    pub numbers: &'static [&'static str],
-}
-
-pub const ITEMSET_COLUMNS: Columns = Columns { sets: &["items"], numbers: &["count", "support"] };
-
-pub const RULE_COLUMNS: Columns = Columns {
-    sets: &["antecedent", "consequent"],
-    numbers: &["count", "antecedent_count", "consequent_count", "support", "confidence", "lift"],
-};
 
 /// Every format parts the labels of a set with one byte.
 pub const SEPARATOR_LEN: usize = 1;
 
 #[derive(Clone, Copy)]
 enum Dialect {
-    Delimited { delimiter: char, quote_cells: bool },
+    Delimited { delimiter: char, quote_sets: bool },
     Json,
     Fimi,
 }
 
-/// One line format, with every label already spelled in it.
-pub struct Notation {
+/// One line format, with every label and all punctuation already spelled in it.
+pub struct Notation<'a> {
     dialect: Dialect,
-    /// Each label with a separator on both sides.
-    pub spelled: Text,
+    columns: &'a Columns,
+    pub header: String,
+    /// What every span here is part of.
+    pub text: Text,
     labels: Vec<Label>,
+    /// For each group, all that comes before the first label.
+    pub openings: Vec<Span>,
+    pub before_consequent: Span,
+    before_numbers: Vec<Span>,
+    end: Span,
 }
 
-/// A label's place in [`Notation::spelled`] and in label order.
+/// A label, which is spelled with a separator on both sides, and its place in label order.
 #[derive(Clone, Copy)]
 pub struct Label {
     start: usize,
@@ -60,35 +55,35 @@ impl Label {
     }
 }
 
-/// What stands before each column of a line, and after the last.
-pub struct Punctuation {
-    pub text: Text,
-    pub before_sets: Vec<Span>,
-    /// As many as the format has numbers.
-    pub before_numbers: Vec<Span>,
-    pub end: Span,
-}
-
-impl Notation {
-    /// `None` if the format is not one of lines.
-    pub fn new(format: Format, vocabulary: &Vocabulary) -> Option<Notation> {
-        let labels = || vocabulary.items().map(|item| vocabulary.label(item));
+impl<'a> Notation<'a> {
+    pub fn new(format: Format, answer: &Answer, columns: &'a Columns) -> Notation<'a> {
+        let vocabulary = &answer.vocabulary;
         let dialect = match format {
-            Format::Csv => Dialect::Delimited { delimiter: ',', quote_cells: true },
-            Format::Tsv => Dialect::Delimited {
-                delimiter: '\t',
-                quote_cells: labels().any(|label| in_braces(label).contains(['\t', '"'])),
-            },
             Format::Jsonl => Dialect::Json,
             Format::Fimi => Dialect::Fimi,
-            Format::Table => return None,
+            Format::Tsv => Dialect::Delimited {
+                delimiter: '\t',
+                quote_sets: vocabulary
+                    .items()
+                    .any(|item| in_braces(vocabulary.label(item)).contains(['\t', '"'])),
+            },
+            _ => Dialect::Delimited { delimiter: ',', quote_sets: true },
         };
-        let separator = if let Dialect::Fimi = dialect { b" " } else { b"," };
-        let mut spelled = Text::default();
-        spelled.push(separator);
+        let (header, start, between, end) = match dialect {
+            Dialect::Delimited { delimiter, .. } => {
+                let between = delimiter.to_string();
+                (columns.names().collect::<Vec<_>>().join(&between) + "\n", "", between, "\n")
+            }
+            Dialect::Json => (String::new(), "{", ",".to_owned(), "}\n"),
+            Dialect::Fimi => (String::new(), "", " ".to_owned(), ")\n"),
+        };
+        let (open, separator, close) = dialect.set_marks();
+
+        let mut text = Text::default();
+        text.push(separator.as_bytes());
         let spell = |item| {
-            let label = spelled.push(dialect.spell(vocabulary.label(item)).as_bytes());
-            spelled.push(separator);
+            let label = text.push(dialect.spell_label(vocabulary.label(item)).as_bytes());
+            text.push(separator.as_bytes());
             Label {
                 start: label.start - SEPARATOR_LEN,
                 len: (label.len + SEPARATOR_LEN) as u32,
@@ -96,7 +91,34 @@ impl Notation {
             }
         };
         let labels = vocabulary.items().map(spell).collect();
-        Some(Notation { dialect, spelled, labels })
+
+        let mut push = |piece: String| text.push(piece.as_bytes());
+        let group =
+            |name: &str| format!("{}{}{between}", dialect.key(GROUP), dialect.spell_group(name));
+        let groups =
+            answer.groups.iter().map(|each| each.name.as_deref().map(group).unwrap_or_default());
+        let openings = groups
+            .map(|group| push(format!("{start}{group}{}{open}", dialect.key(columns.sets[0]))))
+            .collect();
+        let before_consequent =
+            push(format!("{close}{between}{}{open}", dialect.key("consequent")));
+        let closings = [close].into_iter().chain(std::iter::repeat(""));
+        let before_numbers = closings
+            .zip(&columns.numbers)
+            .map(|(close, column)| push(format!("{close}{between}{}", dialect.key(&column.name))));
+        let before_numbers = before_numbers.collect();
+        let end = push(end.to_owned());
+        Notation {
+            dialect,
+            columns,
+            header,
+            text,
+            labels,
+            openings,
+            before_consequent,
+            before_numbers,
+            end,
+        }
     }
 
     #[inline(always)]
@@ -104,66 +126,19 @@ impl Notation {
         self.labels[item.index()]
     }
 
-    pub fn header(&self, columns: &Columns) -> String {
-        match self.dialect {
-            Dialect::Delimited { delimiter, .. } => {
-                [columns.sets, columns.numbers].concat().join(&delimiter.to_string()) + "\n"
-            }
-            Dialect::Json | Dialect::Fimi => String::new(),
-        }
-    }
-
-    pub fn punctuation(&self, columns: &Columns) -> Punctuation {
-        let (line_start, between, line_end) = match self.dialect {
-            Dialect::Delimited { delimiter, .. } => ("", delimiter.to_string(), "\n"),
-            Dialect::Json => ("{", ",".to_owned(), "}\n"),
-            Dialect::Fimi => ("", " ".to_owned(), ")\n"),
-        };
-        let (open_set, close_set) = match self.dialect {
-            Dialect::Delimited { quote_cells: true, .. } => ("\"{", "}\""),
-            Dialect::Delimited { quote_cells: false, .. } => ("{", "}"),
-            Dialect::Json => ("[", "]"),
-            Dialect::Fimi => ("", ""),
-        };
-        let key = |name: &str| match (self.dialect, name) {
-            (Dialect::Json, _) => format!("\"{name}\":"),
-            (Dialect::Fimi, "consequent") => "=> ".to_owned(),
-            (Dialect::Fimi, "count") => "(".to_owned(),
-            _ => String::new(),
-        };
-        let numbers =
-            if let Dialect::Fimi = self.dialect { &columns.numbers[..1] } else { columns.numbers };
-
-        let mut text = Text::default();
-        let mut pending = line_start.to_owned();
-        let mut before = |name: &str, open: &str, close: &str| {
-            let earlier = std::mem::replace(&mut pending, format!("{close}{between}"));
-            text.push(format!("{earlier}{}{open}", key(name)).as_bytes())
-        };
-        let before_sets =
-            columns.sets.iter().map(|name| before(name, open_set, close_set)).collect();
-        let before_numbers = numbers.iter().map(|name| before(name, "", "")).collect();
-        let end = text.push(line_end.as_bytes());
-        Punctuation { text, before_sets, before_numbers, end }
-    }
-}
-
-/// A cell that is not a set.
-#[derive(Clone, Copy)]
-pub enum Number {
-    Count(Count),
-    Measure(f64),
-}
-
-impl Punctuation {
-    /// Adds the rest of a line after its last label. `number` gives each by its place.
+    /// Adds the rest of a line after its last label.
     #[inline]
-    pub fn finish_line(&self, line: &mut Text, number: impl Fn(usize) -> Number) {
-        for (place, &before) in self.before_numbers.iter().enumerate() {
+    pub fn finish_line(&self, figures: &Figures, line: &mut Text) {
+        for (&before, column) in self.before_numbers.iter().zip(&self.columns.numbers) {
             line.push_from(&self.text, before);
-            match number(place) {
+            match column.of(figures) {
                 Number::Count(count) => line.push(itoa::Buffer::new().format(count.0).as_bytes()),
-                Number::Measure(value) => line.push(zmij::Buffer::new().format(value).as_bytes()),
+                Number::Measure(value) if value.is_finite() => {
+                    line.push(zmij::Buffer::new().format_finite(value).as_bytes())
+                }
+                Number::Measure(value) => {
+                    line.push(self.dialect.spell_non_finite(value).as_bytes())
+                }
             };
         }
         line.push_from(&self.text, self.end);
@@ -171,12 +146,32 @@ impl Punctuation {
 }
 
 impl Dialect {
-    fn spell(self, label: &str) -> Cow<'_, str> {
+    /// What opens a set, parts its labels, and closes it.
+    fn set_marks(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Dialect::Delimited { quote_cells: true, .. } => {
+            Dialect::Delimited { quote_sets: true, .. } => ("\"{", ",", "}\""),
+            Dialect::Delimited { quote_sets: false, .. } => ("{", ",", "}"),
+            Dialect::Json => ("[", ",", "]"),
+            Dialect::Fimi => ("", " ", ""),
+        }
+    }
+
+    /// What comes before the value of a column.
+    fn key(self, column: &str) -> String {
+        match (self, column) {
+            (Dialect::Json, _) => format!("\"{column}\":"),
+            (Dialect::Fimi, "consequent") => "=> ".to_owned(),
+            (Dialect::Fimi, "count") => "(".to_owned(),
+            _ => String::new(),
+        }
+    }
+
+    fn spell_label(self, label: &str) -> Cow<'_, str> {
+        match self {
+            Dialect::Delimited { quote_sets: true, .. } if label.contains(NEED_QUOTES) => {
                 in_braces(label).replace('"', "\"\"").into()
             }
-            Dialect::Delimited { quote_cells: false, .. } => in_braces(label),
+            Dialect::Delimited { .. } => in_braces(label),
             Dialect::Json => serde_json::to_string(label).expect("a string is JSON").into(),
             Dialect::Fimi => {
                 let looks_like_syntax = label == "=>" || label.starts_with('(');
@@ -187,11 +182,38 @@ impl Dialect {
             }
         }
     }
+
+    fn spell_group(self, name: &str) -> String {
+        match self {
+            Dialect::Delimited { delimiter, .. } => text_cell(name, delimiter),
+            Dialect::Json => self.spell_label(name).into_owned(),
+            Dialect::Fimi => format!("{}:", self.spell_label(name)),
+        }
+    }
+
+    fn spell_non_finite(self, value: f64) -> &'static str {
+        match (self, value.is_nan()) {
+            (Dialect::Json, true) => "null",
+            (Dialect::Json, false) => "\"inf\"",
+            (Dialect::Delimited { .. }, true) => "",
+            (Dialect::Fimi, true) => "nan",
+            (_, false) => "inf",
+        }
+    }
 }
+
+const NEED_QUOTES: [char; 6] = [',', '{', '}', '"', '\n', '\r'];
 
 /// A label as it is written between the braces of a set.
 pub fn in_braces(label: &str) -> Cow<'_, str> {
-    quoted_if(label.contains([',', '{', '}', '"', '\n', '\r']), label)
+    quoted_if(label.contains(NEED_QUOTES), label)
+}
+
+/// A CSV cell that a spreadsheet will not run as a formula.
+pub fn text_cell(text: &str, delimiter: char) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    let text = format!("{}{text}", if is_formula { "'" } else { "" });
+    quoted_if(text.contains([delimiter, '"', '\n', '\r']), &text).into_owned()
 }
 
 fn quoted_if(needed: bool, label: &str) -> Cow<'_, str> {

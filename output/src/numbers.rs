@@ -22,6 +22,16 @@ pub fn percent(share: f64) -> String {
     format!("{:.*}%", decimals as usize, if share < 1.0 { percent.min(99.9) } else { percent })
 }
 
+/// A measure with two decimals, or two significant digits if it is small.
+pub fn rounded(value: f64) -> String {
+    match value.abs() {
+        size if size.is_nan() => "undefined".to_owned(),
+        size if size == 0.0 || size >= 0.1 => format!("{value:.2}"),
+        size if size >= 1e-4 => format!("{value:.*}", (1.0 - size.log10().floor()) as usize),
+        _ => format!("{value:.1e}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,41 +1,31 @@
-//! Formats rules. The rules of one itemset are cut from one copy of its labels.
+//! Formats any row. The rules of one itemset are cut from one copy of its labels.
 
-use cobasket_coordinator::Rule;
+use cobasket_coordinator::Row;
 
-use crate::notation::{Notation, Number, Punctuation, RULE_COLUMNS, SEPARATOR_LEN};
-use crate::ordered::Sink;
+use crate::notation::{Notation, SEPARATOR_LEN};
 use crate::text::{Span, Text};
 
-pub struct RuleLines<'a> {
-    notation: &'a Notation,
-    punctuation: Punctuation,
+pub struct RowLines<'a> {
+    notation: &'a Notation<'a>,
     /// The labels of the current itemset, each before a separator.
     labels: Text,
     /// Where each of them starts, and where the last ends.
     bounds: Vec<usize>,
 }
 
-impl<'a> RuleLines<'a> {
-    pub fn new(notation: &'a Notation) -> RuleLines<'a> {
-        RuleLines {
-            notation,
-            punctuation: notation.punctuation(&RULE_COLUMNS),
-            labels: Text::default(),
-            bounds: Vec::new(),
-        }
+impl<'a> RowLines<'a> {
+    pub fn new(notation: &'a Notation<'a>) -> RowLines<'a> {
+        RowLines { notation, labels: Text::default(), bounds: vec![0] }
     }
 
     #[inline]
-    pub fn write(&mut self, rule: &Rule<'_>, sink: &mut Sink<'_, '_>) {
-        if rule.is_first_of_itemset {
+    pub fn write(&mut self, row: &Row<'_>, out: &mut Text) {
+        let notation = self.notation;
+        if row.is_first_of_itemset {
             self.labels.truncate(0);
-            self.bounds.clear();
-            self.bounds.push(0);
-            for &item in rule.items {
-                self.labels.push_from(
-                    &self.notation.spelled,
-                    self.notation.label(item).before_separator(),
-                );
+            self.bounds.truncate(1);
+            for &item in row.items {
+                self.labels.push_from(&notation.text, notation.label(item).before_separator());
                 self.bounds.push(self.labels.len());
             }
         }
@@ -43,31 +33,23 @@ impl<'a> RuleLines<'a> {
             start: self.bounds[from],
             len: self.bounds[to] - self.bounds[from],
         };
-        let out = sink.text();
 
-        out.push_from(&self.punctuation.text, self.punctuation.before_sets[0]);
+        out.push_from(&notation.text, notation.openings[row.group]);
         let mut from = 0;
-        for &place in rule.consequent {
+        for &place in row.consequent {
             out.push_from(&self.labels, stretch(from, place));
             from = place + 1;
         }
-        out.push_from(&self.labels, stretch(from, rule.items.len()));
+        out.push_from(&self.labels, stretch(from, row.items.len()));
         out.truncate(out.len() - SEPARATOR_LEN);
 
-        out.push_from(&self.punctuation.text, self.punctuation.before_sets[1]);
-        for &place in rule.consequent {
-            out.push_from(&self.labels, stretch(place, place + 1));
+        if !row.consequent.is_empty() {
+            out.push_from(&notation.text, notation.before_consequent);
+            for &place in row.consequent {
+                out.push_from(&self.labels, stretch(place, place + 1));
+            }
+            out.truncate(out.len() - SEPARATOR_LEN);
         }
-        out.truncate(out.len() - SEPARATOR_LEN);
-
-        let counts = &rule.counts;
-        self.punctuation.finish_line(out, |place| match place {
-            0 => Number::Count(counts.both),
-            1 => Number::Count(counts.antecedent),
-            2 => Number::Count(counts.consequent),
-            3 => Number::Measure(counts.both.0 as f64 / counts.baskets.0 as f64),
-            4 => Number::Measure(counts.confidence()),
-            _ => Number::Measure(counts.lift()),
-        });
+        notation.finish_line(row.figures, out);
     }
 }

@@ -1,28 +1,23 @@
 //! The options of `itemsets` and `rules`.
 
-use std::path::PathBuf;
-
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cobasket_common::Count;
-use cobasket_coordinator::{DEFAULT_MAX_RESULTS, Fraction, NotAFraction, Query, RuleQuery};
-use cobasket_input::ReadOptions;
-use cobasket_output::Format;
+use cobasket_coordinator::{
+    Bound, Constraints, DEFAULT_MAX_RESULTS, Decimal, Fraction, Kind, Measure, NotAFraction,
+    Pattern, Query, RuleQuery,
+};
+use cobasket_output::Style;
 
-use super::{ClusterArgs, positive};
+use super::{ClusterArgs, DataArgs, OutputArgs, positive};
 use crate::failure::Failure;
 
 #[derive(Args)]
 pub struct MiningArgs {
-    /// Files or folders of baskets; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    pub files: Vec<PathBuf>,
-
     #[command(flatten)]
     thresholds: ThresholdArgs,
 
     #[command(flatten)]
-    pub input: ReadOptions,
+    pub data: DataArgs,
 
     #[command(flatten)]
     pub output: OutputArgs,
@@ -32,101 +27,183 @@ pub struct MiningArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Thresholds")]
 struct ThresholdArgs {
-    /// Least share of baskets, as 1% or 0.01 [default: 1%, unless --min-count is given]
-    #[arg(long, value_name = "SHARE", value_parser = support)]
+    /// Least share of baskets, as 1% or 0.01 [default: 1%, without --min-count or --top]
+    #[arg(long, help_heading = THRESHOLDS, value_name = "SHARE", value_parser = support)]
     min_support: Option<Fraction>,
 
     /// Least number of baskets
-    #[arg(long, value_name = "N", value_parser = positive::<u64>)]
+    #[arg(long, help_heading = THRESHOLDS, value_name = "N", value_parser = positive::<u64>)]
     min_count: Option<u64>,
 
+    /// The K results with the highest support, and any that tie with the last
+    #[arg(long, help_heading = THRESHOLDS, value_name = "K", value_parser = positive::<u64>)]
+    top: Option<u64>,
+
+    /// Least value of a measure, as in jaccard=0.1 (repeatable)
+    #[arg(long, help_heading = THRESHOLDS, value_name = "MEASURE=X", value_parser = |text: &str| bound(text, true))]
+    min: Vec<Bound>,
+
+    /// Greatest value of a measure, as in fisher=1e-6 (repeatable)
+    #[arg(long, help_heading = THRESHOLDS, value_name = "MEASURE=X", value_parser = |text: &str| bound(text, false))]
+    max: Vec<Bound>,
+
+    /// Fail, before writing anything, if there are more results than this
+    #[arg(long, help_heading = THRESHOLDS, value_name = "N", value_parser = positive::<u64>, default_value_t = DEFAULT_MAX_RESULTS)]
+    max_results: u64,
+
     /// Fewest items in an itemset, or on both sides of a rule together
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    #[arg(long, help_heading = SHAPE, value_name = "N", value_parser = positive::<usize>)]
     min_length: Option<usize>,
 
     /// Most items in an itemset, or on both sides of a rule together
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    #[arg(long, help_heading = SHAPE, value_name = "N", value_parser = positive::<usize>)]
     max_length: Option<usize>,
 
-    /// Fail, before writing anything, if there are more results than this
-    #[arg(long, value_name = "N", value_parser = positive::<u64>, default_value_t = DEFAULT_MAX_RESULTS)]
-    max_results: u64,
+    /// Only itemsets that lose baskets when any item is added
+    #[arg(long, help_heading = SHAPE)]
+    closed: bool,
+
+    /// Only itemsets that are no longer frequent when any item is added
+    #[arg(long, help_heading = SHAPE)]
+    maximal: bool,
+
+    /// Holds at least one of these items; * stands for any text (repeatable)
+    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
+    containing: Vec<Pattern>,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputArgs {
-    /// Write the results to this file
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-
-    /// [default: by the extension of --output; else the 20 best as a table on a terminal, and CSV in a pipe]
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
-    pub format: Option<Format>,
-
-    /// Keep only the N best: rules by lift, itemsets by count
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
-    pub limit: Option<usize>,
-
-    /// Print only the number of results
-    #[arg(long)]
-    pub count_only: bool,
-
-    /// Write the figures of the run to this file, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub summary: Option<PathBuf>,
-}
+const THRESHOLDS: &str = "Thresholds";
+const SHAPE: &str = "Which items";
 
 #[derive(Args)]
-#[command(next_help_heading = "Thresholds")]
 pub struct RulesArgs {
+    #[command(flatten)]
+    pub mining: MiningArgs,
+
     /// Least share of the antecedent's baskets that hold the consequent, as 50% or 0.5
-    #[arg(long, value_name = "SHARE", value_parser = share, default_value_t = RuleQuery::default().min_confidence)]
+    #[arg(long, help_heading = THRESHOLDS, value_name = "SHARE", value_parser = share, default_value_t = RuleQuery::default().min_confidence)]
     min_confidence: Fraction,
 
+    /// Least lift
+    #[arg(long, help_heading = THRESHOLDS, value_name = "X")]
+    min_lift: Option<Decimal>,
+
+    /// Drop a rule if part of its antecedent, or none, gives as much confidence
+    #[arg(long, help_heading = THRESHOLDS)]
+    non_redundant: bool,
+
+    /// Drop rules that chance explains; ALPHA, such as 0.05, is the risk of keeping even one
+    #[arg(long, help_heading = THRESHOLDS, value_name = "ALPHA", value_parser = share)]
+    significant: Option<Fraction>,
+
     /// Most items on the left of a rule
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    #[arg(long, help_heading = SHAPE, value_name = "N", value_parser = positive::<usize>)]
     max_antecedent: Option<usize>,
 
     /// Most items on the right of a rule
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    #[arg(long, help_heading = SHAPE, value_name = "N", value_parser = positive::<usize>)]
     max_consequent: Option<usize>,
 
-    #[command(flatten, next_help_heading = None)]
-    pub mining: MiningArgs,
+    /// The left holds at least one of these items (repeatable)
+    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
+    antecedent: Vec<Pattern>,
+
+    /// The right holds at least one of these items (repeatable)
+    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
+    consequent: Vec<Pattern>,
+
+    /// The left holds nothing but these items (repeatable)
+    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
+    antecedent_from: Vec<Pattern>,
+
+    /// The right holds nothing but these items (repeatable)
+    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
+    consequent_from: Vec<Pattern>,
 }
 
 impl MiningArgs {
-    pub fn query(&self, rules: Option<RuleQuery>) -> Result<Query, Failure> {
-        let thresholds = &self.thresholds;
-        let (min_length, max_length) =
-            (thresholds.min_length.unwrap_or(1), thresholds.max_length.unwrap_or(usize::MAX));
-        if min_length > max_length {
+    /// What to mine and how to write it. `rules` is present for the `rules` command.
+    pub fn settle(&self, rules: Option<&RulesArgs>) -> Result<(Query, Style), Failure> {
+        let why_not = |measure: Measure| match measure {
+            Measure::ChainRatio if self.data.input.by.is_none() => {
+                Some("compares a group with the chain\n  try: --by COL")
+            }
+            _ if rules.is_none() && !measure.suits_itemsets() => {
+                Some("is a measure of rules\n  try: cobasket rules")
+            }
+            _ => None,
+        };
+        let style = self.output.style(|measure| why_not(measure).is_none())?;
+        let mut query = self.thresholds.query();
+        query.count_only = self.output.count_only;
+        query.measures = style.measures.iter().copied().chain(style.sort).collect();
+        if let Some(rules) = rules {
+            rules.add_to(&mut query);
+        }
+
+        let mut bounded = query.bounds.iter().map(|bound| bound.measure);
+        let mut measures = query.measures.iter().copied().chain(bounded.clone());
+        if let Some((measure, why)) =
+            measures.find_map(|measure| Some((measure, why_not(measure)?)))
+        {
+            return Err(Failure::Usage(format!("{measure} {why}")));
+        }
+        if query.top.is_some() && bounded.any(|measure| measure == Measure::ChainRatio) {
+            return Err(Failure::Usage("--top finds each group's threshold before the chain is counted, so it cannot go with a bound on chain-ratio\n  try: --sort chain-ratio --limit N".to_owned()));
+        }
+        if query.min_length > query.max_length {
             return Err(Failure::Usage(format!(
-                "--min-length {min_length} is more than --max-length {max_length}"
+                "--min-length {} is more than --max-length {}",
+                query.min_length, query.max_length
             )));
         }
-        Ok(Query {
-            min_support: thresholds.min_support,
-            min_count: thresholds.min_count.map(Count),
-            min_length,
-            max_length,
-            max_results: thresholds.max_results,
-            count_only: self.output.count_only,
-            rules,
-        })
+        Ok((query, style))
+    }
+}
+
+impl ThresholdArgs {
+    fn query(&self) -> Query {
+        Query {
+            min_support: self.min_support,
+            min_count: self.min_count.map(Count),
+            top: self.top,
+            min_length: self.min_length.unwrap_or(1),
+            max_length: self.max_length.unwrap_or(usize::MAX),
+            kind: match (self.maximal, self.closed) {
+                (true, _) => Kind::Maximal,
+                (false, true) => Kind::Closed,
+                (false, false) => Kind::All,
+            },
+            constraints: Constraints {
+                containing: self.containing.clone(),
+                ..Constraints::default()
+            },
+            bounds: [&self.min[..], &self.max].concat(),
+            max_results: self.max_results,
+            ..Query::default()
+        }
     }
 }
 
 impl RulesArgs {
-    pub fn query(&self) -> RuleQuery {
-        RuleQuery {
+    fn add_to(&self, query: &mut Query) {
+        query.rules = Some(RuleQuery {
             min_confidence: self.min_confidence,
             max_antecedent: self.max_antecedent.unwrap_or(usize::MAX),
             max_consequent: self.max_consequent.unwrap_or(usize::MAX),
-        }
+            non_redundant: self.non_redundant,
+            significant: self.significant.map(Fraction::rounded),
+        });
+        query.bounds.extend(self.min_lift.map(|limit| Bound {
+            measure: Measure::Lift,
+            limit,
+            is_least: true,
+        }));
+        query.constraints.antecedent.clone_from(&self.antecedent);
+        query.constraints.consequent.clone_from(&self.consequent);
+        query.constraints.antecedent_from.clone_from(&self.antecedent_from);
+        query.constraints.consequent_from.clone_from(&self.consequent_from);
     }
 }
 
@@ -144,4 +221,14 @@ fn support(text: &str) -> Result<Fraction, String> {
         Ok(count) => format!("{message}\n  try: --min-count {count}, for a number of baskets"),
         Err(_) => message,
     })
+}
+
+fn bound(text: &str, is_least: bool) -> Result<Bound, String> {
+    let (measure, limit) = text.split_once('=').ok_or("write MEASURE=X, such as lift=1.5")?;
+    let measure = measure.parse()?;
+    // Their own options have defaults, which a lower bound here would silently fail to lower.
+    if is_least && matches!(measure, Measure::Count | Measure::Support | Measure::Confidence) {
+        return Err(format!("{measure} has an option of its own\n  try: --min-{measure} {limit}"));
+    }
+    Ok(Bound { measure, limit: limit.parse()?, is_least })
 }

@@ -1,12 +1,16 @@
 //! The command line.
 
 mod cluster;
+mod data;
 mod mining;
+mod output;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, Args, Parser, Subcommand};
 
 pub use cluster::{ClusterArgs, ProcessArgs, WorkerArgs};
-pub use mining::{MiningArgs, OutputArgs, RulesArgs};
+pub use data::DataArgs;
+pub use mining::{MiningArgs, RulesArgs};
+pub use output::{OutputArgs, terminal_width};
 
 /// Finds what is bought together, exactly, on one machine or many.
 #[derive(Parser)]
@@ -15,6 +19,7 @@ pub use mining::{MiningArgs, OutputArgs, RulesArgs};
     max_term_width = 100,
     after_help = "\
 Examples:
+  cobasket inspect baskets.csv
   cobasket rules baskets.csv --min-support 0.5% --min-confidence 60%
   cobasket itemsets retail.dat --min-count 100 -o itemsets.csv
   cobasket rules baskets.csv --workers 127.0.0.1:7411,127.0.0.1:7412"
@@ -31,11 +36,22 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Mine association rules: baskets with these items also have those
-    Rules(RulesArgs),
+    Rules(Box<RulesArgs>),
     /// Mine frequent itemsets: items that share many baskets
-    Itemsets(MiningArgs),
+    Itemsets(Box<MiningArgs>),
+    /// Show how files are read, what is in them, and which thresholds suit them
+    Inspect(Box<InspectArgs>),
     /// Serve counts to coordinators
     Worker(WorkerArgs),
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    #[command(flatten)]
+    pub data: DataArgs,
+
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
 }
 
 /// A whole number of at least 1, with or without `_` or `,` between thousands.

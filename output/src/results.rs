@@ -1,0 +1,120 @@
+//! The rows to write, in order, whether they are sorted or come as they are found.
+
+use std::ops::ControlFlow;
+
+use cobasket_coordinator::{Answer, OwnedRow, Part, Row, Rows, Sorted};
+use rayon::prelude::*;
+
+use crate::numbers::grouped;
+use crate::{Error, Format, Style};
+
+const SORTED_IN_A_PART: usize = 1024;
+const SORTED_IN_A_WAVE: usize = 64 * SORTED_IN_A_PART;
+
+pub struct Results<'r, 'a> {
+    rows: &'r Rows<'a>,
+    sorted: Option<Sorted<'a>>,
+    limit: usize,
+}
+
+/// Some of the results, in parts that can be visited at the same time.
+pub enum Wave<'r, 'a> {
+    Found(&'r Rows<'a>),
+    Sorted(Vec<OwnedRow>),
+}
+
+impl<'r, 'a> Results<'r, 'a> {
+    /// Fails if there are more than the query allows.
+    pub fn new(answer: &Answer, rows: &'r Rows<'a>, style: &Style) -> Result<Self, Error> {
+        let limit = style.limit.unwrap_or(usize::MAX);
+        let is_sorted = style.sort.is_some()
+            || style.limit.is_some()
+            || answer.query.top.is_some()
+            || style.format == Format::Table;
+        if let Some((most, holder)) = style.format.capacity().filter(|&(most, _)| limit > most) {
+            let results = rows.count()?;
+            if results > most as u64 {
+                let [results, most] = [results, most as u64].map(grouped);
+                return Err(Error::TooLong(format!(
+                    "the answer has {results} rows, and {holder} holds at most {most}\n  try: --limit 1000, or --format csv or parquet"
+                )));
+            }
+        } else if !is_sorted {
+            rows.check_size()?;
+        }
+        let sorted = is_sorted.then(|| rows.sorted(style.sort, limit)).transpose()?;
+        Ok(Results { rows, sorted, limit })
+    }
+
+    /// Hands over the results a wave at a time. `write` returns how many rows
+    /// the wave had, and this returns how many there are before the limit.
+    pub fn for_each_wave(
+        self,
+        mut write: impl FnMut(&Wave<'r, 'a>) -> Result<u64, Error>,
+    ) -> Result<u64, Error> {
+        let Some(mut sorted) = self.sorted else { return write(&Wave::Found(self.rows)) };
+        for _ in 0..sorted.total.min(self.limit as u64).div_ceil(SORTED_IN_A_WAVE as u64) {
+            write(&Wave::Sorted(
+                sorted.by_ref().take(SORTED_IN_A_WAVE).collect::<Result<_, _>>()?,
+            ))?;
+        }
+        Ok(sorted.total)
+    }
+
+    /// Converts rows on all threads, and hands them to `write` in order, a few parts at a time.
+    pub fn for_each_batch<B: Default + Send>(
+        self,
+        add: impl Fn(&mut B, &Row<'_>) + Sync,
+        mut write: impl FnMut(B) -> Result<(), Error>,
+    ) -> Result<u64, Error> {
+        self.for_each_wave(|wave| {
+            let convert = |part| {
+                let (mut batch, mut rows) = (B::default(), 0);
+                wave.visit(part, |row| {
+                    add(&mut batch, row);
+                    rows += 1;
+                    ControlFlow::Continue(())
+                });
+                (batch, rows)
+            };
+            let (step, mut total) = (4 * rayon::current_num_threads(), 0);
+            for first in (0..wave.parts()).step_by(step) {
+                let parts = first..wave.parts().min(first + step);
+                for (batch, rows) in parts.into_par_iter().map(convert).collect::<Vec<_>>() {
+                    total += rows;
+                    write(batch)?;
+                }
+            }
+            Ok(total)
+        })
+    }
+}
+
+impl<'a> Wave<'_, 'a> {
+    pub fn parts(&self) -> usize {
+        match self {
+            Wave::Found(rows) => rows.parts(),
+            Wave::Sorted(rows) => rows.len().div_ceil(SORTED_IN_A_PART),
+        }
+    }
+
+    /// Shows the rows of one part to `each`, until it breaks.
+    #[inline]
+    pub fn visit(&self, part: usize, mut each: impl FnMut(&Row<'_>) -> ControlFlow<()>) {
+        match self {
+            Wave::Found(rows) => rows.visit(part, each),
+            Wave::Sorted(rows) => {
+                let mut rows = rows[part * SORTED_IN_A_PART..].iter().take(SORTED_IN_A_PART);
+                let _ = rows.try_for_each(|row| each(&row.as_row()));
+            }
+        }
+    }
+
+    /// See [`Rows::plain_itemsets`].
+    pub fn plain_itemsets(&self, part: usize) -> Option<&Part<'a>> {
+        match self {
+            Wave::Found(rows) => rows.plain_itemsets(part),
+            Wave::Sorted(_) => None,
+        }
+    }
+}

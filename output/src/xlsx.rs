@@ -1,0 +1,91 @@
+//! Results as one sheet of a workbook. Labels are string cells, which are never run as formulas.
+
+use std::io::{self, Write};
+
+use cobasket_common::ItemId;
+use cobasket_coordinator::{Answer, OwnedRow, Row};
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
+
+use crate::Error;
+use crate::columns::Columns;
+use crate::notation::in_braces;
+use crate::results::Results;
+
+const SET_WIDTH: f64 = 44.0;
+
+pub fn write(
+    answer: &Answer,
+    columns: &Columns,
+    results: Results<'_, '_>,
+    out: &mut (dyn Write + Send),
+) -> Result<u64, Error> {
+    let mut workbook = Workbook::new();
+    // A fixed date, so that the same results are the same bytes.
+    workbook.set_properties(
+        &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
+    );
+    let sheet = workbook.add_worksheet_with_constant_memory()?;
+    sheet
+        .set_name(if answer.query.rules.is_some() { "Rules" } else { "Itemsets" })?
+        .set_freeze_panes(1, 0)?;
+    let bold = Format::new().set_bold();
+    for (column, name) in (0..).zip(columns.names()) {
+        let width =
+            if columns.sets.contains(&name) { SET_WIDTH } else { name.len().max(8) as f64 + 4.0 };
+        sheet.set_column_width(column, width)?.write_string_with_format(0, column, name, &bold)?;
+    }
+
+    let mut line = 0;
+    let total = results.for_each_batch(
+        |batch: &mut Vec<OwnedRow>, row| batch.push(Row::to_owned(*row)),
+        |batch| {
+            batch.iter().try_for_each(|row| {
+                line += 1;
+                Ok(write_row(sheet, line, answer, columns, &row.as_row())?)
+            })
+        },
+    )?;
+    sheet.autofilter(0, 0, line, columns.names().count() as u16 - 1)?;
+    out.write_all(&workbook.save_to_buffer()?)?;
+    Ok(total)
+}
+
+fn write_row(
+    sheet: &mut Worksheet,
+    line: u32,
+    answer: &Answer,
+    columns: &Columns,
+    row: &Row<'_>,
+) -> Result<(), XlsxError> {
+    let set = |items: &mut dyn Iterator<Item = ItemId>| {
+        let labels: Vec<_> = items.map(|item| in_braces(answer.vocabulary.label(item))).collect();
+        format!("{{{}}}", labels.join(","))
+    };
+    let sets = [set(&mut row.antecedent_items()), set(&mut row.consequent_items())];
+    let mut places = 0..;
+    for (text, place) in
+        answer.groups[row.group].name.iter().chain(&sets[..columns.sets.len()]).zip(&mut places)
+    {
+        sheet.write_string(line, place, text)?;
+    }
+    for (column, place) in columns.numbers.iter().zip(places) {
+        match column.of(row.figures).as_float() {
+            value if value.is_nan() => continue,
+            value if value.is_infinite() => sheet.write_string(line, place, "inf")?,
+            value => sheet.write_number(line, place, value)?,
+        };
+    }
+    Ok(())
+}
+
+impl From<XlsxError> for Error {
+    fn from(error: XlsxError) -> Error {
+        match error {
+            XlsxError::MaxStringLengthExceeded => {
+                Error::TooLong("a set is longer than the 32,767 characters that a cell holds\n  try: --format csv or parquet".to_owned())
+            }
+            XlsxError::IoError(error) => Error::Io(error),
+            other => Error::Io(io::Error::other(other.to_string())),
+        }
+    }
+}

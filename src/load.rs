@@ -1,0 +1,103 @@
+//! Starts a run: finds the workers, loads the baskets, and says how they were read.
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use cobasket_coordinator::{Cluster, Dataset, RemoteWorkers, Source, Unmatched};
+use cobasket_input::{Catalog, Reader};
+use cobasket_output::{counted, grouped, printable};
+
+use crate::args::{ClusterArgs, DataArgs};
+use crate::failure::{Failure, say};
+use crate::local_workers::LocalWorkers;
+use crate::progress::Progress;
+
+/// Baskets that are ready to be mined.
+pub struct Loaded {
+    pub dataset: Dataset,
+    /// The line that says how they were read.
+    pub reading: String,
+    pub progress: Progress,
+    /// Must outlive the mining.
+    pub local_workers: LocalWorkers,
+}
+
+pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loaded, Failure> {
+    let pool = cluster.process.thread_pool().use_current_thread().build_global();
+    pool.map_err(|error| Failure::Run(format!("cannot start threads: {error}")))?;
+    let catalog = Catalog::open(&data.catalog, &data.input)?;
+    let progress = Progress::new(io::stderr().is_terminal() && verbose == 0);
+    let source = match &data.on_workers {
+        Some(glob) => Source::OnWorkers { glob: glob.clone(), options: data.input.clone() },
+        None => {
+            let reader = Reader::open(&data.files, &data.input)?;
+            progress.reading(reader.total_bytes());
+            Source::Files(reader)
+        }
+    };
+    let mut local_workers = LocalWorkers::default();
+    let cluster = connect(cluster, data.on_workers.is_some(), &mut local_workers, verbose)?;
+    let mut dataset = Dataset::load(cluster, source, &|event| progress.observe(event))?;
+    progress.clear();
+
+    let items = |dataset: &Dataset| counted(dataset.items().len() as u64, "item");
+    let mut reading = format!(
+        "read {}: {}, {}",
+        dataset.description(),
+        counted(dataset.baskets().0, "basket"),
+        items(&dataset)
+    );
+    if data.input.by.is_some() {
+        reading += &format!(", {}", counted(dataset.groups().len() as u64, "group"));
+    }
+    if let Some(catalog) = &catalog {
+        reading += &format!(
+            ", {} not in {}",
+            grouped(dataset.missing_from(catalog) as u64),
+            catalog.file()
+        );
+    }
+    let before = dataset.items().len();
+    let unmatched = dataset.rename(catalog.as_ref(), &data.exclude)?;
+    if dataset.items().len() < before {
+        reading += &format!("; {} to mine", items(&dataset));
+    }
+    say(&reading);
+    unmatched.iter().for_each(say_unmatched);
+    Ok(Loaded { dataset, reading, progress, local_workers })
+}
+
+pub fn say_unmatched(unmatched: &Unmatched) {
+    let similar: Vec<String> =
+        unmatched.similar.iter().map(|name| format!("\"{}\"", printable(name))).collect();
+    let similar = if similar.is_empty() {
+        String::new()
+    } else {
+        format!("\n  similar: {}", similar.join(", "))
+    };
+    say(format_args!("warning: no item matches \"{}\"{similar}", unmatched.pattern));
+}
+
+fn connect(
+    args: &ClusterArgs,
+    hold_the_data: bool,
+    local_workers: &mut LocalWorkers,
+    verbose: u8,
+) -> Result<Cluster, Failure> {
+    let names = match args.local_workers {
+        Some(count) => local_workers
+            .start(count, &args.process, verbose)
+            .map_err(|error| Failure::Run(format!("cannot start a local worker: {error}")))?,
+        None if args.workers.is_empty() => {
+            return Ok(Cluster::embedded(args.process.kernel.unwrap_or_default()));
+        }
+        None => args.workers.clone(),
+    };
+    Ok(Cluster::connect(&RemoteWorkers {
+        names,
+        expected: args.expect_workers,
+        patience: Duration::from_secs(args.wait.into()),
+        hold_the_data,
+        insecure: args.process.insecure,
+    })?)
+}
