@@ -1,5 +1,6 @@
 //! Bounds on the input, set far above real use so that a wrong file fails quickly.
 
+use crate::GROUP_MARK;
 use crate::error::{InputError, Result, excerpt};
 
 /// The longest record: a row, a basket in braces or a JSON value.
@@ -11,6 +12,14 @@ const LABEL_BYTES: usize = 4096;
 pub(crate) fn check_label(label: &str) -> Result<()> {
     if label.len() > LABEL_BYTES {
         return Err(too_long(label));
+    }
+    Ok(())
+}
+
+/// Text is checked for zero bytes as a whole, but an escape or a column's name can bring one in.
+pub(crate) fn refuse_group_mark(label: &str) -> Result<()> {
+    if label.contains(GROUP_MARK) {
+        return Err(InputError::new(format!("the label {} holds a zero byte", excerpt(label))));
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The long layout in transit: keys and items, routed so that a basket's rows meet in one shard.
 //!
 //! A pair is two fields, each a length and its bytes. An empty key repeats the one before.
+//! Under `--by`, a basket's group travels as one more of its items.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -8,12 +9,21 @@ use crate::chunk::{Chunk, Origin};
 use crate::columns;
 use crate::error::{InputError, Result, excerpt};
 use crate::limits::check_label;
-use crate::plan::Plan;
+use crate::plan::{GroupLabels, Plan};
 use crate::syntax::{Row, is_same};
 use crate::value::is_rounded_id;
 
 /// Ends each part of a key of several. Text never holds it.
-pub(crate) const KEY_SEPARATOR: u8 = 0;
+const KEY_SEPARATOR: u8 = 0;
+
+/// Ends the file's number at the start of a key. UTF-8 never holds it.
+const PREFIX_END: u8 = 0xff;
+
+/// A key as the user knows it: its parts, with commas between them.
+pub(crate) fn key_text(key: &[u8]) -> String {
+    let parts = key.rsplit(|&byte| byte == PREFIX_END).next().unwrap_or(key);
+    String::from_utf8_lossy(parts).replace(char::from(KEY_SEPARATOR), ",")
+}
 
 /// A hash that is the same in every process and version. Its high half chooses the shard.
 #[inline]
@@ -73,6 +83,7 @@ impl Router<'_> {
         // The shard of the last key, and where in its pairs that key is.
         let (mut shard, mut last_key) = (0, 0..0);
         let mut joined = Vec::new();
+        let mut groups = self.plan.grouping.as_ref().map(GroupLabels::new);
         let syntax = self.origin.syntax;
         self.origin.scan(&chunk.bytes, chunk.first_line, |text| {
             syntax.for_each_row(text, |row| {
@@ -80,7 +91,8 @@ impl Router<'_> {
                     return Ok(());
                 }
                 let key = self.key_of(row, &mut joined)?;
-                if is_same(key, &routed[shard][last_key.clone()]) {
+                let is_same_key = is_same(key, &routed[shard][last_key.clone()]);
+                if is_same_key {
                     write_field(&mut routed[shard], &[]);
                 } else {
                     if shards > 1 {
@@ -93,6 +105,14 @@ impl Router<'_> {
                 // Checked here, where the line is still known.
                 check_label(item)?;
                 write_field(&mut routed[shard], item.as_bytes());
+                if let Some(groups) = &mut groups {
+                    let (label, is_new) = groups.of(row)?;
+                    if is_new || !is_same_key {
+                        check_label(label)?;
+                        write_field(&mut routed[shard], &[]);
+                        write_field(&mut routed[shard], label.as_bytes());
+                    }
+                }
                 Ok(())
             })
         })?;
@@ -110,7 +130,10 @@ impl Router<'_> {
             return part(column);
         }
         joined.clear();
-        joined.extend(self.prefix.iter().flat_map(|prefix| prefix.to_le_bytes()));
+        if let Some(prefix) = self.prefix {
+            joined.extend(prefix.to_le_bytes());
+            joined.push(PREFIX_END);
+        }
         for &column in self.key {
             joined.extend_from_slice(part(column)?);
             joined.push(KEY_SEPARATOR);

@@ -8,7 +8,7 @@ use crate::chunk::Record;
 use crate::columns::{self, position};
 use crate::error::InputError;
 use crate::options::{Layout, ReadOptions};
-use crate::plan::{Plan, column_of};
+use crate::plan::{Plan, column_of, group_column};
 use crate::syntax::Syntax;
 
 const MOST_TITLE_ROWS: usize = 20;
@@ -39,7 +39,7 @@ pub(super) fn find(
         return (0, Role::Header);
     }
     // An index column would make the names `0, 1, 2` recur.
-    let lists = options.ignore.iter().flat_map(|list| list.split(','));
+    let lists = options.ignore.iter().flat_map(|list| list.split(',')).chain(group_column(options));
     let ignored: Vec<usize> = lists.filter_map(|col| position(col)?.checked_sub(1)).collect();
     let first = role(rows, &ignored, syntax);
     let titles = if first == Role::Data { 0 } else { title_rows(rows) };
@@ -58,7 +58,7 @@ fn named_columns(options: &ReadOptions) -> Vec<&str> {
     let tested = (options.conditions.iter()).filter_map(|text| column_of(text).ok());
     let given =
         (options.items.iter().chain(&options.item)).chain(&options.basket).chain(&options.ignore);
-    (given.map(String::as_str).chain(tested))
+    (given.map(String::as_str).chain(tested).chain(group_column(options)))
         .filter(|list| list.split(',').any(|column| position(column).is_none()))
         .collect()
 }

@@ -6,6 +6,7 @@ use super::{Sample, advice, stated_layout, suspicion};
 use crate::chunk::Record;
 use crate::columns::{self, find_column, find_columns};
 use crate::error::{InputError, Result, excerpt};
+use crate::limits::refuse_group_mark;
 use crate::options::{Layout, ReadOptions};
 use crate::plan::Items;
 use crate::syntax::{Syntax, for_each_item, is_bracketed};
@@ -76,8 +77,9 @@ fn one_hot(sample: &Sample<'_>) -> Result<Items> {
     }
 }
 
-/// Two columns of one name would give one item.
+/// The names become labels, and two columns of one name would give one item.
 fn check_names(sample: &Sample<'_>) -> Result<()> {
+    sample.columns().try_for_each(|column| refuse_group_mark(&sample.names[column]))?;
     let mut seen = foldhash::HashSet::default();
     let mut named = sample.columns().filter(|&c| !sample.names[c].is_empty());
     let Some(column) = named.find(|&column| !seen.insert(&sample.names[column])) else {

@@ -10,10 +10,11 @@ mod suspicion;
 mod tabular;
 
 use crate::chunk::Record;
+use crate::columns::Selection;
 use crate::error::{InputError, Result};
 use crate::format::{Shape, Source};
-use crate::options::{Layout, ReadOptions};
-use crate::plan::{Condition, Items, Plan, column_of};
+use crate::options::{Layout, ReadOptions, SharedKeys};
+use crate::plan::{Condition, Grouping, Items, Plan, column_of, group_column};
 use role::Role;
 use sample::Sample;
 
@@ -42,10 +43,13 @@ pub(crate) fn check_options(options: &ReadOptions) -> Result<()> {
     let layout = stated_layout(options);
     let is_long = options.item.is_some() || !options.basket.is_empty();
     let needs_names = matches!(layout, Some(Layout::OneHot | Layout::Table));
+    let merges_files = is_long && options.shared_keys == Some(SharedKeys::Merge);
     let cause = if is_long && layout != Some(Layout::Long) {
         "--basket and --item are for --layout long"
     } else if options.items.is_some() && layout != Some(Layout::Baskets) {
         "--items is for a list in one column; with a row for each item, the option is --item"
+    } else if options.by.is_some() && group_column(options).is_none() && merges_files {
+        "with --shared-keys merge a basket may span files, so --by @file cannot hold"
     } else if options.no_header && options.header {
         "--header and --no-header cannot both hold"
     } else if options.no_header && needs_names {
@@ -62,19 +66,28 @@ pub(crate) fn decide(
     options: &ReadOptions,
     precedent: Option<&Plan>,
 ) -> Result<Decision> {
-    let every_cell =
-        |is_empty| Decision { plan: Plan::EVERY_CELL, data_offset: 0, title_rows: 0, is_empty };
+    let file = &*source.origin.file;
     if let Shape::Lists = source.shape {
         refuse_columns(options, &source.format)?;
-        return Ok(every_cell(false));
+        let plan = Plan { grouping: Grouping::new(file, &[], &[], options)?, ..Plan::EVERY_CELL };
+        return Ok(Decision { plan, data_offset: 0, title_rows: 0, is_empty: false });
     }
-    let chunk = source.rows.sample()?;
-    let records = source.origin.records(&chunk)?;
+    let mut chunk = source.rows.sample()?;
+    let mut records = source.origin.records(&chunk)?;
+    // Only text with no shape of its own can have a sample that is all blank rows.
+    while records.is_empty() && !chunk.bytes.is_empty() && matches!(source.shape, Shape::Unknown) {
+        source.rows.start(chunk.bytes.len(), Selection::ALL)?;
+        chunk = source.rows.sample()?;
+        records = source.origin.records(&chunk)?;
+    }
     let syntax = source.origin.syntax;
 
     let (title_rows, role) = match &source.shape {
         Shape::Columns(_) => (0, Role::Data),
-        _ if records.is_empty() => return Ok(every_cell(true)),
+        _ if records.is_empty() => {
+            let plan = Plan::EVERY_CELL;
+            return Ok(Decision { plan, data_offset: 0, title_rows: 0, is_empty: true });
+        }
         _ => header::find(&records, options, precedent, syntax),
     };
     let (top, rows) = records.split_at(title_rows + usize::from(role != Role::Data));
@@ -93,8 +106,14 @@ pub(crate) fn decide(
     let conditions = (options.conditions.iter())
         .map(|text| Condition::new(text, &sample.names, rows, syntax, options))
         .collect::<Result<_>>()?;
+    let grouping = Grouping::new(file, &sample.names, rows, options)?;
+    if let Items::List { column, .. } | Items::Long { item: column, .. } = items
+        && grouping.as_ref().and_then(Grouping::column) == Some(column)
+    {
+        return Err(InputError::new("the column that holds the items cannot also be that of --by"));
+    }
     let mut plan =
-        Plan { names: sample.names, has_header: role == Role::Header, conditions, items };
+        Plan { names: sample.names, has_header: role == Role::Header, conditions, grouping, items };
     if plan.is_every_cell() {
         plan.names.clear();
     }
@@ -114,6 +133,7 @@ pub(crate) fn decide(
 fn refuse_columns(options: &ReadOptions, format: &str) -> Result<()> {
     let names_columns = options.items.is_some()
         || options.header
+        || group_column(options).is_some()
         || !options.ignore.is_empty()
         || !options.conditions.is_empty()
         || stated_layout(options).is_some_and(|layout| layout != Layout::Baskets);

@@ -6,6 +6,7 @@ use crate::chunk::Record;
 use crate::columns::{self, find_columns};
 use crate::error::Result;
 use crate::options::{Layout, ReadOptions};
+use crate::plan::find_group_column;
 use crate::syntax::Syntax;
 
 /// Enough rows for a regularity not to be chance.
@@ -41,6 +42,7 @@ impl<'a> Sample<'a> {
         names.resize(names.len().max(width), String::new());
 
         let mut ignored = find_columns(&names, &options.ignore)?;
+        ignored.extend(find_group_column(&names, options)?);
         // pandas and R save their row numbers under these names.
         let is_index = |&column: &usize| match names[column].as_str() {
             "" => has_names && column == 0,

@@ -12,9 +12,11 @@ use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::baskets::Baskets;
+use super::clash::Clash;
 use super::vocabulary::hash;
-use crate::error::{InputError, Result, excerpt};
-use crate::pairs::{self, KEY_SEPARATOR, read_field, read_number, write_field, write_number};
+use super::{GROUP_MARK, Labels};
+use crate::error::Result;
+use crate::pairs::{self, read_field, read_number, write_field, write_number};
 
 const PARTITIONS: usize = 256;
 
@@ -59,15 +61,12 @@ impl KeyedItems {
 /// One parser's rows in one partition, and the shard's label for each of its codes.
 type Part<'a> = (Vec<u8>, &'a [u32]);
 
-/// A key that is in two files. The least is reported, so that the message does not vary.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct SharedKey {
-    key: Vec<u8>,
-    files: [u32; 2],
-}
-
 /// Makes baskets of the shard's labels from each parser's rows and its translation to them.
-pub(super) fn group(mut parsers: Vec<(KeyedItems, Arc<[u32]>)>) -> Result<Vec<Baskets>> {
+pub(super) fn group(
+    mut parsers: Vec<(KeyedItems, Arc<[u32]>)>,
+    labels: &Labels,
+) -> Result<Vec<Baskets>> {
+    let has_groups = labels.iter().any(|label| label.starts_with(GROUP_MARK));
     let mut partitions: Vec<Vec<Part<'_>>> = vec![Vec::new(); PARTITIONS];
     let mut file_names = BTreeMap::new();
     for (keyed, label_of) in &mut parsers {
@@ -82,13 +81,13 @@ pub(super) fn group(mut parsers: Vec<(KeyedItems, Arc<[u32]>)>) -> Result<Vec<Ba
             let mut grouper = Grouper::default();
             for parts in partitions {
                 // Taken, so that memory is freed as fast as baskets are made.
-                grouper.group(&mem::take(parts));
+                grouper.group(&mem::take(parts), has_groups.then_some(labels));
             }
             grouper
         })
         .collect();
-    match groupers.iter().filter_map(|g| g.shared.as_ref()).min() {
-        Some(shared) => Err(shared.refuse(&file_names)),
+    match groupers.iter().filter_map(|g| g.clash.as_ref()).min() {
+        Some(clash) => Err(clash.refuse(&file_names)),
         None => Ok(groupers.into_iter().map(|g| g.baskets).collect()),
     }
 }
@@ -96,7 +95,7 @@ pub(super) fn group(mut parsers: Vec<(KeyedItems, Arc<[u32]>)>) -> Result<Vec<Ba
 #[derive(Default)]
 struct Grouper {
     baskets: Baskets,
-    shared: Option<SharedKey>,
+    clash: Option<Clash>,
     hasher: RandomState,
     /// Indexes into a partition's list of keys.
     table: HashTable<u32>,
@@ -106,7 +105,8 @@ struct Grouper {
 }
 
 impl Grouper {
-    fn group(&mut self, parts: &[Part<'_>]) {
+    /// `labels` are given if some of them stand for groups of `--by`.
+    fn group(&mut self, parts: &[Part<'_>], labels: Option<&Labels>) {
         self.table.clear();
         self.rows.clear();
         let mut keys = Vec::with_capacity(self.table.capacity());
@@ -124,7 +124,31 @@ impl Grouper {
                 bytes = rest;
             }
         }
+        if let Some(labels) = labels {
+            self.check_groups(&keys, labels);
+        }
         self.emit(keys.len());
+    }
+
+    fn check_groups(&mut self, keys: &[(&[u8], u32)], labels: &Labels) {
+        let mut least_groups = vec![None; keys.len()];
+        for row in 0..self.rows.len() {
+            let (basket, label) = self.rows[row];
+            let group = &labels[label as usize];
+            if !group.starts_with(GROUP_MARK) {
+                continue;
+            }
+            let least = least_groups[basket as usize].get_or_insert(group);
+            if *least != group {
+                let labels = [group.min(least), group.max(least)].map(str::to_owned);
+                *least = group.min(least);
+                self.report(Clash::Groups { key: keys[basket as usize].0.to_vec(), labels });
+            }
+        }
+    }
+
+    fn report(&mut self, clash: Clash) {
+        self.clash = self.clash.take().into_iter().chain([clash]).min();
     }
 
     #[inline]
@@ -140,12 +164,9 @@ impl Grouper {
         };
         let first_file = &mut keys[basket as usize].1;
         if *first_file != file {
-            let shared = SharedKey {
-                key: key.to_vec(),
-                files: [file.min(*first_file), file.max(*first_file)],
-            };
-            *first_file = shared.files[0];
-            self.shared = self.shared.take().into_iter().chain([shared]).min();
+            let files = [file.min(*first_file), file.max(*first_file)];
+            *first_file = files[0];
+            self.report(Clash::Files { key: key.to_vec(), files });
         }
         basket
     }
@@ -169,16 +190,5 @@ impl Grouper {
             self.baskets.end_basket();
             start = end;
         }
-    }
-}
-
-impl SharedKey {
-    fn refuse(&self, file_names: &BTreeMap<u32, Arc<str>>) -> InputError {
-        let key = String::from_utf8_lossy(&self.key).replace(char::from(KEY_SEPARATOR), ",");
-        let [first, second] = self.files.map(|file| &file_names[&file]);
-        let key = excerpt(&key);
-        InputError::new(format!("the basket key {key} is in both {first} and {second}"))
-            .hint("--shared-keys merge, if that is one basket split between the files")
-            .hint("--shared-keys separate, if each file numbers its own baskets")
     }
 }

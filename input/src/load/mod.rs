@@ -1,6 +1,7 @@
 //! The worker's half: blocks to flat baskets.
 
 mod baskets;
+mod clash;
 mod groups;
 mod labels;
 mod parser;
@@ -95,7 +96,7 @@ impl Loader {
         }
         if !keyed.is_empty() {
             let label_of = identity(vocabulary.labels().len());
-            let grouped = groups::group(keyed)?.into_iter();
+            let grouped = groups::group(keyed, vocabulary.labels())?.into_iter();
             parts.extend(grouped.map(|baskets| (baskets, label_of.clone())));
         }
 

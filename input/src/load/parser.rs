@@ -8,7 +8,7 @@ use super::vocabulary::Vocabulary;
 use crate::block::{Block, Content};
 use crate::error::{InputError, Result};
 use crate::pairs::read_field;
-use crate::plan::Plan;
+use crate::plan::{GroupLabels, Plan};
 use crate::syntax::{Fault, Syntax, Visitor, small_number, trim};
 
 /// Parses blocks one after another, with a vocabulary of its own.
@@ -42,9 +42,13 @@ impl Parser {
             return syntax.scan(text, &mut visitor);
         }
         let mut scratch = String::new();
+        let mut groups = plan.grouping.as_ref().map(GroupLabels::new);
         syntax.for_each_row(text, |row| {
             if plan.admits(row, syntax)? {
                 plan.for_each_label(row, &mut scratch, |label| self.push_label(label))?;
+                if let Some(groups) = &mut groups {
+                    self.baskets.push(self.vocabulary.code(groups.of(row)?.0)?);
+                }
                 self.baskets.end_basket();
             }
             Ok(())

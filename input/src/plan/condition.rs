@@ -9,7 +9,7 @@ use crate::columns::find_column;
 use crate::error::{InputError, Result, excerpt};
 use crate::options::{DateOrder, DecimalMark, ReadOptions};
 use crate::syntax::Syntax;
-use crate::value::{Moment, Number, read_date, read_number};
+use crate::value::{Moment, Number, date_order, proven, read_date, read_number};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Condition {
@@ -175,26 +175,6 @@ impl Operator {
             Self::AtLeast => order.is_ge(),
         }
     }
-}
-
-/// The one of two conventions that some cell needs, if no cell needs the other.
-fn proven<'a, T: Copy>(
-    cells: impl Iterator<Item = &'a str> + Clone,
-    [a, b]: [T; 2],
-    can_read: impl Fn(&str, T) -> bool,
-) -> Option<T> {
-    let needs = |one, other| (cells.clone()).any(|c| can_read(c, one) && !can_read(c, other));
-    match (needs(a, b), needs(b, a)) {
-        (true, false) => Some(a),
-        (false, true) => Some(b),
-        _ => None,
-    }
-}
-
-fn date_order<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<DateOrder> {
-    proven(cells, [DateOrder::Dmy, DateOrder::Mdy], |cell, order| {
-        read_date(cell, Some(order)).next().is_some()
-    })
 }
 
 fn decimal_mark<'a>(

@@ -1,6 +1,7 @@
 //! How the rows of one file become baskets. A plan travels with each block.
 
 mod condition;
+mod grouping;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,7 @@ use crate::syntax::{Row, Syntax, for_each_item, is_same};
 use crate::value::{Number, read_flag, read_number};
 
 pub(crate) use condition::{Condition, column_of};
+pub(crate) use grouping::{GroupLabels, Grouping, find_group_column, group_column};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -18,6 +20,7 @@ pub(crate) struct Plan {
     pub names: Vec<String>,
     pub has_header: bool,
     pub conditions: Vec<Condition>,
+    pub grouping: Option<Grouping>,
     pub items: Items,
 }
 
@@ -42,12 +45,14 @@ impl Plan {
         names: Vec::new(),
         has_header: false,
         conditions: Vec::new(),
+        grouping: None,
         items: Items::Cells { ignored: Vec::new() },
     };
 
     pub fn is_every_cell(&self) -> bool {
         matches!(&self.items, Items::Cells { ignored } if ignored.is_empty())
             && self.conditions.is_empty()
+            && self.grouping.is_none()
             && !self.has_header
     }
 
@@ -92,7 +97,8 @@ impl Plan {
 
     /// The columns that must be read.
     pub fn used(&self) -> Selection {
-        let tested = || self.conditions.iter().map(|condition| condition.column);
+        let grouped = self.grouping.as_ref().and_then(Grouping::column);
+        let tested = || self.conditions.iter().map(|condition| condition.column).chain(grouped);
         match &self.items {
             Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
                 let is_unread = |column: &usize| !tested().any(|tested| tested == *column);

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Syntax, Visitor};
 use crate::error::{InputError, Result, excerpt};
+use crate::limits::refuse_group_mark;
 
 /// Whether the cell is a list that shows its own separator.
 pub(crate) fn is_bracketed(cell: &str) -> bool {
@@ -69,6 +70,9 @@ fn for_each_literal(body: &str, each: &mut dyn FnMut(&str) -> Result<()>) -> Res
             let is_missing = matches!(item.trim(), "null" | "None" | "nan");
             (if is_missing { "" } else { item }.into(), rest)
         };
+        if let Cow::Owned(unescaped) = &item {
+            refuse_group_mark(unescaped)?;
+        }
         each(&item)?;
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use serde::{Deserialize, Serialize};
 
-use super::Readings;
+use super::{Readings, proven};
 use crate::options::DateOrder;
 
 /// A date and time as written: a time zone is not applied.
@@ -16,6 +16,10 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
+    pub fn day(self) -> NaiveDate {
+        NaiveDate::from_num_days_from_ce_opt(self.day).unwrap_or_default()
+    }
+
     /// Compares with a bound. A bound with no time stands for its whole day.
     pub fn compare(self, bound: Self) -> Ordering {
         let by_time = |second| self.second.unwrap_or(0).cmp(&second);
@@ -31,6 +35,13 @@ pub(crate) fn format_moment(moment: NaiveDateTime) -> String {
 /// Reads a date with day and month in the given order, or in each if it is not known.
 pub(crate) fn read_date(cell: &str, order: Option<DateOrder>) -> Readings<Moment> {
     readings(cell, order).unwrap_or_default().into_iter().flatten()
+}
+
+/// The order of day and month, if the cells show it.
+pub(crate) fn date_order<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<DateOrder> {
+    proven(cells, [DateOrder::Dmy, DateOrder::Mdy], |cell, order| {
+        read_date(cell, Some(order)).next().is_some()
+    })
 }
 
 fn readings(cell: &str, order: Option<DateOrder>) -> Option<[Option<Moment>; 2]> {

@@ -6,11 +6,25 @@
 mod date;
 mod number;
 
-pub(crate) use date::{Moment, format_moment, read_date};
+pub(crate) use date::{Moment, date_order, format_moment, read_date};
 pub(crate) use number::{Number, read_number};
 
 /// The ways to read a cell: none, one or two.
 pub(crate) type Readings<T> = std::iter::Flatten<std::array::IntoIter<Option<T>, 2>>;
+
+/// The one of two conventions that some cell needs, if no cell needs the other.
+pub(crate) fn proven<'a, T: Copy>(
+    cells: impl Iterator<Item = &'a str> + Clone,
+    [a, b]: [T; 2],
+    can_read: impl Fn(&str, T) -> bool,
+) -> Option<T> {
+    let needs = |one, other| (cells.clone()).any(|c| can_read(c, one) && !can_read(c, other));
+    match (needs(a, b), needs(b, a)) {
+        (true, false) => Some(a),
+        (false, true) => Some(b),
+        _ => None,
+    }
+}
 
 /// Reads a cell that says whether an item is in a basket, other than by a quantity.
 #[inline]

@@ -4,6 +4,7 @@ mod conditions;
 mod detection;
 mod faults;
 mod formats;
+mod groups;
 mod harness;
 mod layouts;
 mod same_baskets;
