@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
+use crate::columns;
 use crate::error::{InputError, Result, excerpt};
 use crate::options::ReadOptions;
-use crate::table::{Table, read_table};
+use crate::table::{Table, TableReader};
 
 /// Which catalog to use, and how.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +50,9 @@ impl Catalog {
 
     fn read(path: &Path, options: &CatalogOptions, baskets: &ReadOptions) -> Result<Catalog> {
         let reading = ReadOptions { encoding: baskets.encoding.clone(), ..ReadOptions::default() };
-        let table = read_table(path, &reading)?;
+        let reader = TableReader::open(path, &reading)?;
+        let origin = reader.origin.clone();
+        let table = reader.read_all()?;
         let column = entry_column(&table, options)?;
 
         let mut entry_of_product = HashMap::<String, String>::default();
@@ -69,9 +72,7 @@ impl Catalog {
                         [product, known.get(), entry].map(|text| excerpt(text));
                     let error =
                         InputError::new(format!("{product} is {entry} here, but {earlier} above"));
-                    return Err(error
-                        .at(format!("{}, line {}", table.file, row.line))
-                        .hint("one row for each product"));
+                    return Err(error.at(origin.place(row.line)).hint("one row for each product"));
                 }
             }
         }
@@ -98,6 +99,11 @@ impl Catalog {
         self.entry_of_product.get(product).map(String::as_str)
     }
 
+    /// Whether this is the entry of any product.
+    pub fn has_entry(&self, entry: &str) -> bool {
+        self.products_with_entry.contains_key(entry)
+    }
+
     /// The item that a product becomes. Without `--roll-up`, no two products have one name.
     pub fn name(&self, product: &str) -> String {
         // An entry that ends like `label [id]` could be mistaken for another product's name.
@@ -119,7 +125,7 @@ fn entry_column(table: &Table, options: &CatalogOptions) -> Result<usize> {
         None if table.columns.len() == 2 => Ok(1),
         None => Err(InputError::new("no column of the catalog was chosen")
             .at(&table.file)
-            .note("columns", table.columns.join(", "))
+            .note("columns", columns::list(&table.columns))
             .hint("--label COL, to show products by name")
             .hint("--roll-up COL, to mine categories in place of products")),
     }

@@ -92,7 +92,8 @@ impl Origin {
         fault.error.at(self.place(line))
     }
 
-    fn line_at(&self, lines: &mut Lines<'_>, offset: usize) -> u64 {
+    /// The line or row number at each of a rising series of offsets.
+    pub fn line_at(&self, lines: &mut Lines<'_>, offset: usize) -> u64 {
         match self.syntax {
             Syntax::Numbered(_) => Unit::number_of_row(lines.bytes, offset),
             _ => lines.at(offset),

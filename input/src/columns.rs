@@ -14,6 +14,13 @@ pub(crate) enum Selection {
 impl Selection {
     pub const ALL: Self = Self::AllBut(Vec::new());
 
+    pub fn add(&mut self, column: usize) {
+        match self {
+            Self::Only(columns) => columns.push(column),
+            Self::AllBut(columns) => columns.retain(|&other| other != column),
+        }
+    }
+
     pub fn contains(&self, column: usize) -> bool {
         match self {
             Self::Only(columns) => columns.contains(&column),

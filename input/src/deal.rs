@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
+use rayon::prelude::*;
 
 use crate::block::{Block, BlockHeader, Content};
 use crate::chunk::Chunk;
@@ -58,6 +59,18 @@ impl Reader {
         let failure = dealer.turn().failure.take();
         failure.map_or(Ok(()), |(_, error)| Err(error))
     }
+}
+
+/// Takes up to `most` pieces and maps them in parallel. The earliest error is the one returned.
+pub(crate) fn map_pieces<P: Send, T: Send>(
+    pieces: impl Iterator<Item = Result<P>>,
+    most: usize,
+    map: impl Fn(P) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut taken = Vec::new();
+    let end = pieces.take(most).try_for_each(|piece| piece.map(|piece| taken.push(piece)));
+    let mapped: Vec<_> = taken.into_par_iter().map(&map).collect();
+    mapped.into_iter().chain(end.err().map(Err)).collect()
 }
 
 struct Dealer<'a, E> {

@@ -17,13 +17,14 @@ struct Message {
 }
 
 impl InputError {
+    /// An error that has no place yet.
     #[cold]
-    pub(crate) fn new(cause: impl Display) -> Self {
+    pub fn new(cause: impl Display) -> Self {
         Self(Box::new(Message { place: None, cause: cause.to_string(), notes: Vec::new() }))
     }
 
     /// Says where the fault is, unless that is already known more exactly.
-    pub(crate) fn at(mut self, place: impl Display) -> Self {
+    pub fn at(mut self, place: impl Display) -> Self {
         self.0.place.get_or_insert_with(|| place.to_string());
         self
     }
@@ -41,7 +42,7 @@ impl InputError {
     }
 
     /// Adds a way out.
-    pub(crate) fn hint(self, text: impl Display) -> Self {
+    pub fn hint(self, text: impl Display) -> Self {
         self.note("try", text)
     }
 }

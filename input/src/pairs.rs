@@ -3,6 +3,8 @@
 //! A pair is two fields, each a length and its bytes. An empty key repeats the one before.
 //! Under `--by`, a basket's group travels as one more of its items.
 
+use std::cmp::Ordering;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::chunk::{Chunk, Origin};
@@ -16,13 +18,31 @@ use crate::value::is_rounded_id;
 /// Ends each part of a key of several. Text never holds it.
 const KEY_SEPARATOR: u8 = 0;
 
-/// Ends the file's number at the start of a key. UTF-8 never holds it.
-const PREFIX_END: u8 = 0xff;
+/// Comes before a file's number at the start of a key. UTF-8 never holds it.
+const PREFIX_MARK: u8 = 0xff;
+
+/// The file number that a key starts with, if any, and the rest.
+pub(crate) fn split_key(key: &[u8]) -> (Option<u32>, &[u8]) {
+    match key.split_first_chunk() {
+        Some((&[PREFIX_MARK, a, b, c, d], rest)) => (Some(u32::from_le_bytes([a, b, c, d])), rest),
+        _ => (None, key),
+    }
+}
 
 /// A key as the user knows it: its parts, with commas between them.
 pub(crate) fn key_text(key: &[u8]) -> String {
-    let parts = key.rsplit(|&byte| byte == PREFIX_END).next().unwrap_or(key);
-    String::from_utf8_lossy(parts).replace(char::from(KEY_SEPARATOR), ",")
+    String::from_utf8_lossy(split_key(key).1).replace(char::from(KEY_SEPARATOR), ",")
+}
+
+/// Orders keys by file and then part by part, with whole numbers by size and before text.
+pub(crate) fn key_order(a: &[u8], b: &[u8]) -> Ordering {
+    fn parts(key: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+        key.split(|&byte| byte == KEY_SEPARATOR).map(|part| {
+            (if part.iter().all(u8::is_ascii_digit) { part.len() } else { usize::MAX }, part)
+        })
+    }
+    let ((a_file, a), (b_file, b)) = (split_key(a), split_key(b));
+    a_file.cmp(&b_file).then_with(|| parts(a).cmp(parts(b)))
 }
 
 /// A hash that is the same in every process and version. Its high half chooses the shard.
@@ -131,8 +151,8 @@ impl Router<'_> {
         }
         joined.clear();
         if let Some(prefix) = self.prefix {
+            joined.push(PREFIX_MARK);
             joined.extend(prefix.to_le_bytes());
-            joined.push(PREFIX_END);
         }
         for &column in self.key {
             joined.extend_from_slice(part(column)?);

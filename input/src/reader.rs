@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::chunk::Origin;
+use crate::columns::find_column;
 use crate::detect;
 use crate::error::{InputError, Result};
 use crate::files::{self, InputFile};
@@ -14,11 +15,20 @@ use crate::plan::Plan;
 /// Decides how files are read, and cuts them into blocks.
 pub struct Reader {
     pub(crate) options: ReadOptions,
+    naming: Naming,
     files: Vec<InputFile>,
     /// The first file that holds any row. The others must have its layout.
     first: Arc<Reading>,
     current: Arc<Reading>,
     rows: Box<dyn Rows>,
+}
+
+/// Which column names a basket that is one row.
+pub(crate) enum Naming {
+    Nameless,
+    /// One that looks like an id, if there is one.
+    Likely,
+    Column(String),
 }
 
 /// How one file is read.
@@ -27,6 +37,8 @@ pub(crate) struct Reading {
     pub number: usize,
     pub origin: Origin,
     pub plan: Arc<Plan>,
+    /// The column that names each basket.
+    pub id: Option<usize>,
     format: String,
     is_empty: bool,
 }
@@ -36,16 +48,24 @@ impl Reader {
     ///
     /// Only the first file is looked at now. The others are checked as they are reached.
     pub fn open(paths: &[PathBuf], options: &ReadOptions) -> Result<Self> {
-        detect::check_options(options)?;
+        Self::open_with(paths, options.clone(), Naming::Nameless)
+    }
+
+    pub(crate) fn open_with(
+        paths: &[PathBuf],
+        options: ReadOptions,
+        naming: Naming,
+    ) -> Result<Self> {
+        detect::check_options(&options)?;
         let files = files::list(paths)?;
         if files.is_empty() {
             return Err(InputError::new("no file was given"));
         }
-        let (mut first, mut rows) = open_file(&files, 0, options, None)?;
+        let (mut first, mut rows) = open_file(&files, 0, &options, &naming, None)?;
         while first.is_empty && first.number + 1 < files.len() {
-            (first, rows) = open_file(&files, first.number + 1, options, None)?;
+            (first, rows) = open_file(&files, first.number + 1, &options, &naming, None)?;
         }
-        Ok(Self { options: options.clone(), files, current: first.clone(), first, rows })
+        Ok(Self { options, naming, files, current: first.clone(), first, rows })
     }
 
     /// What is read and how, as in `sales.csv as a basket a row, comma-separated, no header`.
@@ -69,6 +89,10 @@ impl Reader {
         self.files.iter().map(|file| file.path.as_path())
     }
 
+    pub(crate) fn file_names(&self) -> Vec<String> {
+        self.files.iter().map(InputFile::name).collect()
+    }
+
     /// The size of the files as stored, unless one is a pipe.
     pub fn total_bytes(&self) -> Option<u64> {
         self.files.iter().map(|file| file.size).sum()
@@ -90,7 +114,7 @@ impl Reader {
                 return Ok(None);
             }
             (self.current, self.rows) =
-                open_file(&self.files, next, &self.options, Some(&self.first))?;
+                open_file(&self.files, next, &self.options, &self.naming, Some(&self.first))?;
         }
     }
 }
@@ -99,6 +123,7 @@ fn open_file(
     files: &[InputFile],
     number: usize,
     options: &ReadOptions,
+    naming: &Naming,
     first: Option<&Reading>,
 ) -> Result<(Arc<Reading>, Box<dyn Rows>)> {
     let file = &files[number];
@@ -109,7 +134,14 @@ fn open_file(
         if let Some(first) = first.filter(|_| !decision.is_empty) {
             check_alike(&plan, first)?;
         }
-        source.rows.start(decision.data_offset, plan.used())?;
+        let id = match naming {
+            Naming::Column(id) if !decision.is_empty => Some(find_column(&plan.names, id)?),
+            Naming::Likely => decision.likely_id,
+            _ => None,
+        };
+        let mut used = plan.used();
+        id.into_iter().for_each(|column| used.add(column));
+        source.rows.start(decision.data_offset, used)?;
         let header = match source.shape {
             Shape::Unknown if plan.has_header => ", with a header",
             Shape::Unknown => ", no header",
@@ -124,6 +156,7 @@ fn open_file(
             number,
             origin: source.origin,
             plan: Arc::new(plan),
+            id,
             format: format!("{}{header}{title}", source.format),
             is_empty: decision.is_empty,
         };

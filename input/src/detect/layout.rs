@@ -1,14 +1,16 @@
 //! Chooses where in a row the items are.
 
 use super::advice::KEY_NAMES;
-use super::cells::{LIST_SEPARATORS, distinct, is_flag, is_list, is_named, is_whole, share};
+use super::cells::{
+    LIST_SEPARATORS, distinct, is_date, is_flag, is_list, is_named, is_whole, share,
+};
 use super::{Sample, advice, stated_layout, suspicion};
 use crate::chunk::Record;
 use crate::columns::{self, find_column, find_columns};
 use crate::error::{InputError, Result, excerpt};
 use crate::limits::refuse_group_mark;
 use crate::options::{Layout, ReadOptions};
-use crate::plan::Items;
+use crate::plan::{Grouping, Items, Plan};
 use crate::syntax::{Syntax, for_each_item, is_bracketed};
 
 /// If `is_header_unclear`, the sample's names are a first row that may be data.
@@ -64,9 +66,7 @@ fn one_hot(sample: &Sample<'_>) -> Result<Items> {
     // Any number is a quantity, so an id would pass for an item that is in every basket.
     let is_id = |&column: &usize| {
         let (cells, rows) = (sample.cells(column), sample.rows.len());
-        let name = &sample.names[column];
-        let named = name.ends_with("ID") || is_named(name, &["id"]) || is_named(name, &KEY_NAMES);
-        rows >= if named { 3 } else { 20 }
+        rows >= if is_id_name(&sample.names[column]) { 3 } else { 20 }
             && cells.clone().all(is_whole)
             && distinct(cells).len() == rows
     };
@@ -75,6 +75,23 @@ fn one_hot(sample: &Sample<'_>) -> Result<Items> {
         Some(column) => Err(advice::refuse_id(sample, column)),
         None => Ok(Items::OneHot { ignored }),
     }
+}
+
+fn is_id_name(name: &str) -> bool {
+    name.ends_with("ID") || is_named(name, &["id"]) || is_named(name, &KEY_NAMES)
+}
+
+/// A column beside the items that comes first or is named as an id, and tells the rows apart.
+pub(super) fn likely_id(plan: &Plan, rows: &[Record<'_>]) -> Option<usize> {
+    let grouped = plan.grouping.as_ref().and_then(Grouping::column);
+    let tells_apart = |column: usize| {
+        let cells = rows.iter().map(|row| row.get(column));
+        !cells.clone().any(is_date) && distinct(cells).len() == rows.len()
+    };
+    let is_free = |&column: &usize| !plan.holds_items(column) && grouped != Some(column);
+    let named = (0..plan.names.len()).filter(|&column| is_id_name(plan.name(column)));
+    let mut free = named.chain([0]).filter(is_free);
+    free.find(|&column| plan.layout() != Layout::Long && tells_apart(column))
 }
 
 /// The names become labels, and two columns of one name would give one item.

@@ -28,6 +28,14 @@ pub(crate) struct Decision {
     pub title_rows: usize,
     /// The file has no rows at all, so it shows no layout.
     pub is_empty: bool,
+    /// A column that seems to name each basket.
+    pub likely_id: Option<usize>,
+}
+
+impl Decision {
+    fn without_columns(plan: Plan, is_empty: bool) -> Self {
+        Self { plan, data_offset: 0, title_rows: 0, is_empty, likely_id: None }
+    }
 }
 
 /// The layout that the options state or imply.
@@ -70,7 +78,7 @@ pub(crate) fn decide(
     if let Shape::Lists = source.shape {
         refuse_columns(options, &source.format)?;
         let plan = Plan { grouping: Grouping::new(file, &[], &[], options)?, ..Plan::EVERY_CELL };
-        return Ok(Decision { plan, data_offset: 0, title_rows: 0, is_empty: false });
+        return Ok(Decision::without_columns(plan, false));
     }
     let mut chunk = source.rows.sample()?;
     let mut records = source.origin.records(&chunk)?;
@@ -85,8 +93,7 @@ pub(crate) fn decide(
     let (title_rows, role) = match &source.shape {
         Shape::Columns(_) => (0, Role::Data),
         _ if records.is_empty() => {
-            let plan = Plan::EVERY_CELL;
-            return Ok(Decision { plan, data_offset: 0, title_rows: 0, is_empty: true });
+            return Ok(Decision::without_columns(Plan::EVERY_CELL, true));
         }
         _ => header::find(&records, options, precedent, syntax),
     };
@@ -118,6 +125,7 @@ pub(crate) fn decide(
         plan.names.clear();
     }
     Ok(Decision {
+        likely_id: layout::likely_id(&plan, rows),
         is_empty: rows.is_empty() && matches!(plan.items, Items::Cells { .. }),
         data_offset: match rows.first() {
             _ if top.is_empty() => 0,

@@ -62,9 +62,11 @@ impl KeyedItems {
 type Part<'a> = (Vec<u8>, &'a [u32]);
 
 /// Makes baskets of the shard's labels from each parser's rows and its translation to them.
+/// If there are `keys`, a field is added to them for each basket in turn.
 pub(super) fn group(
     mut parsers: Vec<(KeyedItems, Arc<[u32]>)>,
     labels: &Labels,
+    keys: Option<&mut Vec<u8>>,
 ) -> Result<Vec<Baskets>> {
     let has_groups = labels.iter().any(|label| label.starts_with(GROUP_MARK));
     let mut partitions: Vec<Vec<Part<'_>>> = vec![Vec::new(); PARTITIONS];
@@ -78,7 +80,7 @@ pub(super) fn group(
     let per_task = PARTITIONS.div_ceil(rayon::current_num_threads());
     let groupers: Vec<Grouper> = (partitions.par_chunks_mut(per_task))
         .map(|partitions| {
-            let mut grouper = Grouper::default();
+            let mut grouper = Grouper { keys: keys.is_some().then(Vec::new), ..Grouper::default() };
             for parts in partitions {
                 // Taken, so that memory is freed as fast as baskets are made.
                 grouper.group(&mem::take(parts), has_groups.then_some(labels));
@@ -86,6 +88,9 @@ pub(super) fn group(
             grouper
         })
         .collect();
+    if let Some(keys) = keys {
+        groupers.iter().flat_map(|g| &g.keys).for_each(|part| keys.extend(part));
+    }
     match groupers.iter().filter_map(|g| g.clash.as_ref()).min() {
         Some(clash) => Err(clash.refuse(&file_names)),
         None => Ok(groupers.into_iter().map(|g| g.baskets).collect()),
@@ -95,6 +100,7 @@ pub(super) fn group(
 #[derive(Default)]
 struct Grouper {
     baskets: Baskets,
+    keys: Option<Vec<u8>>,
     clash: Option<Clash>,
     hasher: RandomState,
     /// Indexes into a partition's list of keys.
@@ -126,6 +132,9 @@ impl Grouper {
         }
         if let Some(labels) = labels {
             self.check_groups(&keys, labels);
+        }
+        if let Some(kept) = &mut self.keys {
+            keys.iter().for_each(|(key, _)| write_field(kept, key));
         }
         self.emit(keys.len());
     }

@@ -75,6 +75,11 @@ impl Loader {
 
     /// Reconciles the parsers' vocabularies and returns the shard.
     pub fn finish(self) -> Result<Loaded> {
+        self.finish_with(None)
+    }
+
+    /// Also writes the key of each basket of a long file, in the order of the batches.
+    pub(crate) fn finish_with(self, keys: Option<&mut Vec<u8>>) -> Result<Loaded> {
         let mut parsers = mem::take(&mut *self.idle());
         // The largest vocabulary becomes the shard's, and so needs no translation.
         parsers.sort_by_key(|parser| parser.vocabulary.labels().len());
@@ -96,7 +101,7 @@ impl Loader {
         }
         if !keyed.is_empty() {
             let label_of = identity(vocabulary.labels().len());
-            let grouped = groups::group(keyed, vocabulary.labels())?.into_iter();
+            let grouped = groups::group(keyed, vocabulary.labels(), keys)?.into_iter();
             parts.extend(grouped.map(|baskets| (baskets, label_of.clone())));
         }
 

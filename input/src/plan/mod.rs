@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::columns::{self, Selection};
 use crate::error::{InputError, Result, excerpt};
 use crate::options::Layout;
-use crate::syntax::{Row, Syntax, for_each_item, is_same};
+use crate::syntax::{Row, Syntax, for_each_item};
 use crate::value::{Number, read_flag, read_number};
 
 pub(crate) use condition::{Condition, column_of};
@@ -95,6 +95,15 @@ impl Plan {
         self.names.get(column).map_or("", String::as_str)
     }
 
+    pub fn holds_items(&self, column: usize) -> bool {
+        match &self.items {
+            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
+                !ignored.contains(&column)
+            }
+            Items::List { column: items, .. } | Items::Long { item: items, .. } => *items == column,
+        }
+    }
+
     /// The columns that must be read.
     pub fn used(&self) -> Selection {
         let grouped = self.grouping.as_ref().and_then(Grouping::column);
@@ -114,10 +123,7 @@ impl Plan {
     /// Whether the row is data that passes the conditions.
     #[inline(always)]
     pub fn admits(&self, row: &Row<'_>, syntax: Syntax) -> Result<bool> {
-        // Files that were joined end to end repeat their header.
-        let is_name =
-            |(column, name): (usize, &String)| is_same(row.get(column).as_bytes(), name.as_bytes());
-        if self.has_header && self.names.iter().enumerate().all(is_name) {
+        if self.has_header && row.repeats(&self.names) {
             return Ok(false);
         }
         if row.len() != self.names.len() {
@@ -142,11 +148,8 @@ impl Plan {
     #[cold]
     fn refuse_totals(&self, cell: &str) -> Result<()> {
         let starts_with_id = match &self.items {
-            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
-                ignored.contains(&0)
-            }
-            Items::List { column, .. } => *column != 0,
             Items::Long { key, .. } => key.contains(&0),
+            _ => !self.holds_items(0),
         };
         if !starts_with_id {
             return Ok(());

@@ -36,7 +36,19 @@ pub(crate) fn for_each_item(
         return for_each_literal(body, &mut each);
     }
     let syntax = if is_set(cell) { Syntax::Braces } else { plain };
-    (syntax.scan(cell, &mut Items(&mut each))).map_err(|fault| fault.error)
+    split(cell, syntax, &mut each)
+}
+
+/// As [`for_each_item`] for a bracketed cell that cobasket wrote, where `{'a'}` is no Python set.
+pub(crate) fn for_each_member(cell: &str, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    match is_set(cell) {
+        true => split(cell, Syntax::Braces, &mut each),
+        false => for_each_item(cell, Syntax::Braces, each),
+    }
+}
+
+fn split(cell: &str, syntax: Syntax, each: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    syntax.scan(cell, &mut Items(each)).map_err(|fault| fault.error)
 }
 
 struct Items<'f>(&'f mut dyn FnMut(&str) -> Result<()>);

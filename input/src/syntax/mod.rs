@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{InputError, Result};
 
-pub(crate) use list::{for_each_item, is_bracketed};
+pub(crate) use list::{for_each_item, for_each_member, is_bracketed};
 pub(crate) use number::small_number;
 pub(crate) use numbered::{RowWriter, Unit};
 pub(crate) use rows::{Row, is_same, trim};

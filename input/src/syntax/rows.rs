@@ -46,6 +46,13 @@ impl<'a> Row<'a> {
         self.cells.iter().map(|cell| trim(cell))
     }
 
+    /// Whether this is the header again, as where files were joined end to end.
+    #[inline(always)]
+    pub fn repeats(&self, names: &[String]) -> bool {
+        let mut names = names.iter().enumerate();
+        names.all(|(column, name)| is_same(self.get(column).as_bytes(), name.as_bytes()))
+    }
+
     /// The trimmed cells up to the last that is not blank.
     pub fn trimmed(&self) -> Vec<Cow<'a, str>> {
         let last = self.cells.iter().rposition(|cell| !trim(cell).is_empty());

@@ -22,7 +22,7 @@ impl Number {
         }
     }
 
-    fn to_f64(self) -> f64 {
+    pub fn to_f64(self) -> f64 {
         match self {
             Self::Whole(value) => value as f64,
             Self::Fraction(value) => value,

@@ -1,5 +1,6 @@
 //! Drives the crate as its callers do: files in, baskets out.
 
+mod catalog;
 mod conditions;
 mod detection;
 mod faults;
@@ -7,5 +8,6 @@ mod formats;
 mod groups;
 mod harness;
 mod layouts;
+mod named;
 mod same_baskets;
 mod writers;

@@ -1,0 +1,126 @@
+//! Baskets one by one, each with a name and in a fixed order, for answers that are about a basket.
+
+mod keyed;
+mod rows;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::error::{InputError, Result};
+use crate::load::{GROUP_MARK, Labels};
+use crate::options::{Layout, ReadOptions};
+use crate::reader::{Naming, Reader};
+
+const PIECE_BYTES: usize = 32 << 10;
+const PIECES_AT_ONCE: usize = 256;
+
+/// Gives the baskets in the order of the files, or of their keys in the long layout.
+///
+/// Each step parses several batches in parallel. Only the long layout is held in memory whole.
+pub struct NamedReader {
+    /// Gone when all is read.
+    reader: Option<Reader>,
+    description: String,
+    /// The file that the last batch came from, and the number of its records so far.
+    counted: (Arc<str>, u64),
+}
+
+/// Successive baskets.
+#[derive(Default)]
+pub struct NamedBatch {
+    /// Blank for a basket that is known only by its place.
+    keys: Labels,
+    places: Vec<u64>,
+    labels: Labels,
+    ends: Vec<usize>,
+    file: Arc<str>,
+    /// The records in this batch, if places count records rather than lines.
+    records: Option<u64>,
+}
+
+/// One basket of a [`NamedBatch`].
+#[derive(Clone, Copy)]
+pub struct NamedBasket<'a> {
+    batch: &'a NamedBatch,
+    index: usize,
+}
+
+impl NamedReader {
+    /// As [`Reader::open`]. `id` is the column that names each basket, if the user chose one.
+    pub fn open(paths: &[PathBuf], options: &ReadOptions, id: Option<&str>) -> Result<Self> {
+        let mut options = options.clone();
+        options.ignore.extend(id.map(str::to_owned));
+        let naming = id.map_or(Naming::Likely, |id| Naming::Column(id.to_owned()));
+        let reader = Reader::open_with(paths, options, naming)?;
+        if id.is_some() && reader.layout() == Layout::Long {
+            return Err(InputError::new("--basket already names each basket").hint("no --id"));
+        }
+        let description = reader.description();
+        Ok(Self { reader: Some(reader), description, counted: Default::default() })
+    }
+
+    /// What is read and how.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The next batches, or `None` after the last.
+    pub fn next_batches(&mut self) -> Result<Option<Vec<NamedBatch>>> {
+        let Some(mut reader) = self.reader.take() else { return Ok(None) };
+        if reader.layout() == Layout::Long {
+            return keyed::read(reader).map(Some);
+        }
+        let pieces = std::iter::from_fn(|| reader.next_piece(PIECE_BYTES, Vec::new()).transpose());
+        let mut batches = crate::deal::map_pieces(pieces, PIECES_AT_ONCE, |(reading, piece)| {
+            rows::parse(&reading, &piece.into_chunk()?)
+        })?;
+        self.reader = (batches.len() == PIECES_AT_ONCE).then_some(reader);
+        batches.iter_mut().for_each(|batch| self.continue_count(batch));
+        Ok(Some(batches))
+    }
+
+    fn continue_count(&mut self, batch: &mut NamedBatch) {
+        let Some(records) = batch.records else { return };
+        let before = if self.counted.0 == batch.file { self.counted.1 } else { 0 };
+        batch.places.iter_mut().for_each(|place| *place += before);
+        self.counted = (batch.file.clone(), before + records);
+    }
+}
+
+impl NamedBatch {
+    /// The baskets, in order.
+    pub fn baskets(&self) -> impl ExactSizeIterator<Item = NamedBasket<'_>> {
+        (0..self.ends.len()).map(|index| NamedBasket { batch: self, index })
+    }
+
+    fn end_basket(&mut self, key: &str, place: u64) {
+        self.keys.push(key);
+        self.places.push(place);
+        self.ends.push(self.labels.len());
+    }
+}
+
+impl<'a> NamedBasket<'a> {
+    /// Its key or id; or else `file:line`, or `file#number` where a line may hold many baskets.
+    pub fn name(self) -> Cow<'a, str> {
+        let NamedBatch { keys, places, file, records, .. } = self.batch;
+        let mark = if records.is_some() { '#' } else { ':' };
+        match &keys[self.index] {
+            "" => format!("{file}{mark}{}", places[self.index]).into(),
+            key => key.into(),
+        }
+    }
+
+    /// Its labels, which may repeat. Under `--by`, one of them starts with [`GROUP_MARK`].
+    pub fn labels(self) -> impl DoubleEndedIterator<Item = &'a str> {
+        let NamedBatch { labels, ends, .. } = self.batch;
+        let start = self.index.checked_sub(1).map_or(0, |before| ends[before]);
+        (start..ends[self.index]).map(|label| &labels[label])
+    }
+
+    /// The name of its group under `--by`.
+    pub fn group(self) -> Option<&'a str> {
+        self.labels().rev().find_map(|label| label.strip_prefix(GROUP_MARK))
+    }
+}
