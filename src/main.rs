@@ -6,6 +6,7 @@ mod failure;
 mod local_workers;
 mod mine;
 mod progress;
+mod recommend;
 mod serve;
 mod summary;
 
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
     let outcome = match &cli.command {
         Command::Itemsets(args) => mine::run(args, None, cli.verbose),
         Command::Rules(args) => mine::run(&args.mining, Some(args.query()), cli.verbose),
+        Command::Recommend(args) => recommend::run(args),
         Command::Worker(args) => serve::run(args),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

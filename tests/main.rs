@@ -5,4 +5,5 @@ mod known_answers;
 mod options;
 mod output;
 mod properties;
+mod recommend;
 mod support;

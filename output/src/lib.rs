@@ -18,11 +18,13 @@ use cobasket_coordinator::{Itemsets, Rules};
 
 pub use destination::{Destination, remove_unfinished_files};
 pub use format::Format;
+pub use notation::in_braces;
 pub use numbers::{counted, grouped, percent};
+pub use ordered::write_in_order;
+pub use table::{lay_out, printable};
 
 use itemset_lines::ItemsetLines;
 use notation::Notation;
-use ordered::write_in_order;
 use rule_lines::RuleLines;
 
 /// The lines of this many itemsets stay in cache between formatting and writing.

@@ -42,7 +42,7 @@ pub fn of_rules(vocabulary: &Vocabulary, best: &[OwnedRule], width: Option<u16>)
 }
 
 /// Columns of text, which may wrap, and then columns of numbers, which do not. No rows give no table.
-fn lay_out(
+pub fn lay_out(
     texts: &[&str],
     numbers: &[&str],
     rows: impl Iterator<Item = Vec<String>>,
@@ -73,7 +73,7 @@ fn set(vocabulary: &Vocabulary, items: impl Iterator<Item = ItemId>) -> String {
 }
 
 /// Spells out control characters, which a terminal would obey.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
         .collect()

@@ -34,12 +34,14 @@ pub enum Command {
     Rules(RulesArgs),
     /// Mine frequent itemsets: items that share many baskets
     Itemsets(MiningArgs),
+    /// Suggest items for each basket from saved rules
+    Recommend(crate::recommend::RecommendArgs),
     /// Serve counts to coordinators
     Worker(WorkerArgs),
 }
 
 /// A whole number of at least 1, with or without `_` or `,` between thousands.
-fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+pub fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let mut groups = text.split([',', '_']);
     let in_thousands = groups.next().is_some_and(|first| !first.starts_with('0'))
         && groups.all(|group| group.len() == 3);

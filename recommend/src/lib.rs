@@ -1,0 +1,168 @@
+//! Suggests items for baskets from saved rules.
+//!
+//! `saved` reads the rules and ranks them, `trie` indexes their antecedents, and `search` walks
+//! the branches that a basket holds. `items` matches the labels of baskets to those of rules.
+
+mod items;
+mod lines;
+mod saved;
+mod search;
+mod spreadsheet;
+mod table;
+mod trie;
+
+use std::io::{self, Write};
+use std::sync::Mutex;
+
+use cobasket_input::{Catalog, InputError, NamedBasket, NamedReader};
+use cobasket_output::{Format, write_in_order};
+
+use items::{Item, Items};
+use lines::Lines;
+use saved::Rule;
+pub use saved::{Order, SavedRules};
+use search::Search;
+use trie::Trie;
+
+/// Why suggestions were not written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The baskets cannot be read.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// The destination failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// The formats in which suggestions can be written.
+pub const FORMATS: [Format; 4] = [Format::Table, Format::Csv, Format::Tsv, Format::Jsonl];
+
+/// What to write.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// One of [`FORMATS`].
+    pub format: Format,
+    /// The most items to suggest for one basket.
+    pub limit: usize,
+    /// Whether baskets are read with `--by`, so that each has a group.
+    pub has_groups: bool,
+    /// A table takes no further basket once it has this many rows.
+    pub table_rows: usize,
+    /// The columns that a table may take up, if they are limited.
+    pub width: Option<u16>,
+}
+
+/// What a run saw and wrote.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// The baskets that were looked at.
+    pub baskets: u64,
+    /// Those that hold an item of any rule.
+    pub recognised: u64,
+    /// Those that have a suggestion.
+    pub served: u64,
+    /// The suggestions.
+    pub suggestions: u64,
+    /// Whether a table ended before the baskets did.
+    pub is_cut_short: bool,
+}
+
+impl Tally {
+    fn add(&mut self, other: Tally) {
+        self.baskets += other.baskets;
+        self.recognised += other.recognised;
+        self.served += other.served;
+        self.suggestions += other.suggestions;
+    }
+}
+
+/// Rules, ready to be matched against baskets.
+pub struct Recommender {
+    rules: SavedRules,
+    items: Items,
+    trie: Trie,
+}
+
+/// An item to add to a basket, and the best rule that says so.
+struct Suggestion<'a> {
+    /// From 1.
+    rank: usize,
+    item: Item,
+    rule: &'a Rule,
+}
+
+impl Recommender {
+    /// A catalog translates between the baskets' ids and the rules' labels, or names the rules' ids.
+    pub fn new(rules: SavedRules, catalog: Option<Catalog>) -> Result<Self, InputError> {
+        let (items, trie) = rayon::join(|| Items::new(&rules, catalog), || Trie::new(&rules));
+        Ok(Self { items: items?, trie, rules })
+    }
+
+    /// Whether there is any rule.
+    pub fn has_rules(&self) -> bool {
+        self.rules.count() > 0
+    }
+
+    /// Whether the rules show the ids of only some products, so that the rest match no plain id.
+    pub fn lacks_catalog(&self) -> bool {
+        self.items.lacks_catalog()
+    }
+
+    /// Writes the suggestions for each basket, in the reader's order.
+    pub fn write(
+        &self,
+        baskets: &mut NamedReader,
+        style: Style,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Tally, Error> {
+        let Some(lines) = Lines::new(self, style) else {
+            return table::write(self, baskets, style, out);
+        };
+        let mut header = Some(lines.header());
+        let total = Mutex::new(Tally::default());
+        while let Some(batches) = baskets.next_batches()? {
+            // Held back until now, so that a fault in a small file leaves no output at all.
+            out.write_all(header.take().unwrap_or_default().as_bytes())?;
+            let new_state = || (self.search(style), String::new());
+            write_in_order(batches.len(), out, new_state, |(search, text), batch, sink| {
+                let mut tally = Tally::default();
+                for basket in batches[batch].baskets() {
+                    text.clear();
+                    lines.write(basket, self.suggest(basket, search, &mut tally), text);
+                    sink.text().push(text.as_bytes());
+                }
+                total.lock().expect("adding does not panic").add(tally);
+            })?;
+        }
+        Ok(total.into_inner().expect("adding does not panic"))
+    }
+
+    fn search(&self, style: Style) -> Search<'_> {
+        Search::new(&self.trie, style.limit)
+    }
+
+    fn suggest<'s>(
+        &'s self,
+        basket: NamedBasket<'_>,
+        search: &'s mut Search<'_>,
+        tally: &mut Tally,
+    ) -> impl ExactSizeIterator<Item = Suggestion<'s>> + use<'s> {
+        let mut is_recognised = false;
+        let items = basket.labels().filter_map(|label| self.items.find(label));
+        let offers =
+            search.best(items.inspect(|&item| is_recognised |= !self.rules.is_group(item)));
+        tally.add(Tally {
+            baskets: 1,
+            recognised: is_recognised.into(),
+            served: (!offers.is_empty()).into(),
+            suggestions: offers.len() as u64,
+            is_cut_short: false,
+        });
+        offers.iter().enumerate().map(|(place, offer)| Suggestion {
+            rank: place + 1,
+            item: offer.item,
+            rule: &self.rules.ranked()[offer.rule as usize],
+        })
+    }
+}

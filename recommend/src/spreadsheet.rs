@@ -1,0 +1,17 @@
+//! Keeps users' text from being run as a formula when a file is opened in a spreadsheet.
+
+use std::borrow::Cow;
+
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite)
+}
+
+/// The text, after an apostrophe if it needs one.
+pub fn guarded(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`guarded`].
+pub fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+}

@@ -1,0 +1,173 @@
+//! The `recommend` command.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, process};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use cobasket_input::{Catalog, CatalogOptions, InputError, NamedReader, ReadOptions};
+use cobasket_output::{Destination, Format, counted, grouped, remove_unfinished_files};
+use cobasket_recommend::{Error, FORMATS, Order, Recommender, SavedRules, Style, Tally};
+
+use crate::args::positive;
+use crate::failure::{Failure, say};
+
+/// The exit code of a process that was interrupted.
+const INTERRUPTED: i32 = 130;
+
+const ROWS_ON_A_TERMINAL: usize = 20;
+
+/// A table is laid out in memory, and is for people to read.
+const MAX_TABLE_ROWS: usize = 100_000;
+
+#[derive(Args)]
+pub struct RecommendArgs {
+    /// Rules that `cobasket rules` saved as CSV, TSV, JSON Lines or Parquet
+    rules: PathBuf,
+
+    /// Files or folders of baskets; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+
+    /// Most items to suggest for one basket
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = positive::<usize>)]
+    limit: usize,
+
+    /// What makes a rule the best
+    #[arg(long, value_name = "MEASURE", default_value = "confidence", value_parser = order())]
+    sort: Order,
+
+    /// The column that names each basket [default: one that looks like an id; else file and line]
+    #[arg(long, value_name = "COL")]
+    id: Option<String>,
+
+    /// Write the suggestions to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// [default: by the extension of --output; else a table on a terminal, and CSV in a pipe]
+    #[arg(long, ignore_case = true, value_parser = format())]
+    format: Option<Format>,
+
+    /// Threads [default: the cores that this process may use]
+    #[arg(long, env = "COBASKET_THREADS", value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    #[command(flatten)]
+    input: ReadOptions,
+
+    #[command(flatten)]
+    catalog: CatalogOptions,
+}
+
+fn order() -> impl TypedValueParser<Value = Order> {
+    PossibleValuesParser::new(["confidence", "lift"])
+        .map(|name| if name == "lift" { Order::Lift } else { Order::Confidence })
+}
+
+fn format_names() -> impl Iterator<Item = &'static str> {
+    Format::names().filter(|name| name.parse().is_ok_and(|format| FORMATS.contains(&format)))
+}
+
+fn format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(format_names()).try_map(|name| name.parse::<Format>())
+}
+
+pub fn run(args: &RecommendArgs) -> Result<(), Failure> {
+    let started = Instant::now();
+    let file = args.output.as_deref().filter(|path| path.as_os_str() != "-");
+    let style = style(args, file)?;
+    let inputs = || args.files.iter().chain([&args.rules]).chain(&args.catalog.catalog);
+    if inputs().filter(|path| path.as_os_str() == "-").count() > 1 {
+        return Err(Failure::Usage("standard input can be read only once".to_owned()));
+    }
+    let mut destination = file.map_or(Ok(Destination::stdout()), |path| create(path, inputs()))?;
+    let name = file.map_or("the results".into(), Path::to_string_lossy);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into());
+    (pool.use_current_thread().build_global())
+        .map_err(|error| Failure::Run(format!("cannot start threads: {error}")))?;
+
+    let (recommender, mut baskets) = open(args).map_err(usage)?;
+    let tally = match recommender.write(&mut baskets, style, &mut destination) {
+        Ok(tally) => tally,
+        Err(Error::Input(error)) => return Err(usage(error)),
+        Err(Error::Io(error)) => return Err(Failure::writing(name, error)),
+    };
+    destination.finish().map_err(|error| Failure::writing(name, error))?;
+
+    say(closing_line(tally, started.elapsed()));
+    let doubt = match tally.recognised {
+        0 if tally.baskets > 0 && recommender.has_rules() => "no basket holds an item of any rule",
+        _ if recommender.lacks_catalog() => "only some of the rules' labels show a product's id",
+        _ => return Ok(()),
+    };
+    say(format_args!("{doubt}\n  try: the rules' own --catalog options, if baskets hold ids"));
+    Ok(())
+}
+
+fn usage(error: InputError) -> Failure {
+    Failure::Usage(error.to_string())
+}
+
+fn style(args: &RecommendArgs, file: Option<&Path>) -> Result<Style, Failure> {
+    let on_terminal = file.is_none() && io::stdout().is_terminal();
+    let usual = if on_terminal { Format::Table } else { Format::Csv };
+    let format = args.format.or(file.map_or(Some(usual), Format::for_file));
+    let format = format.filter(|format| FORMATS.contains(format)).ok_or_else(|| {
+        let formats = format_names().collect::<Vec<_>>().join(", ");
+        Failure::Usage(format!("suggestions are written as one of {formats}\n  try: -o out.csv"))
+    })?;
+    let is_glance = on_terminal && args.format.is_none();
+    Ok(Style {
+        format,
+        limit: args.limit,
+        has_groups: args.input.by.is_some(),
+        table_rows: if is_glance { ROWS_ON_A_TERMINAL } else { MAX_TABLE_ROWS },
+        width: on_terminal.then(|| console::Term::stdout().size().1),
+    })
+}
+
+fn create<'a>(
+    path: &Path,
+    inputs: impl Iterator<Item = &'a PathBuf>,
+) -> Result<Destination, Failure> {
+    let name = path.display();
+    let mut inputs = inputs.filter_map(|input| fs::canonicalize(input).ok());
+    if fs::canonicalize(path).is_ok_and(|path| inputs.any(|input| path.starts_with(input))) {
+        let cause = format!("{name} is read by this run, so it cannot be written");
+        return Err(Failure::Usage(format!("{cause}\n  try: another name")));
+    }
+    // Without the handler, an interrupted run only leaves a hidden file behind.
+    let _ = ctrlc::set_handler(|| {
+        remove_unfinished_files();
+        process::exit(INTERRUPTED);
+    });
+    Destination::file(path).map_err(|error| Failure::Usage(format!("cannot write {name}: {error}")))
+}
+
+fn open(args: &RecommendArgs) -> Result<(Recommender, NamedReader), InputError> {
+    let rules = SavedRules::read(&args.rules, args.sort)?;
+    if rules.has_groups() && args.input.by.is_none() {
+        return Err(InputError::new("these rules were mined with --by, so each is for one group")
+            .at(rules.file())
+            .hint("the same --by here, to give each basket the rules of its own group"));
+    }
+    let catalog = Catalog::open(&args.catalog, &args.input)?;
+    let baskets = NamedReader::open(&args.files, &args.input, args.id.as_deref())?;
+    let (count, file) = (counted(rules.count(), "rule"), rules.file());
+    say(format_args!("read {count} from {file}, for {}", baskets.description()));
+    Ok((Recommender::new(rules, catalog)?, baskets))
+}
+
+fn closing_line(tally: Tally, elapsed: Duration) -> String {
+    let (items, served) = (counted(tally.suggestions, "item"), grouped(tally.served));
+    let (baskets, seconds) = (counted(tally.baskets, "basket"), elapsed.as_secs_f64());
+    match tally.is_cut_short {
+        true => format!(
+            "suggested {items} for {served} of the first {baskets} (-o suggestions.csv serves them all)"
+        ),
+        false => format!("suggested {items} for {served} of {baskets}, in {seconds:.2} s"),
+    }
+}

@@ -1,0 +1,136 @@
+//! `cobasket recommend`, from mined rules to suggestions.
+
+use crate::support::Folder;
+
+const HEADER: &str = "basket,rank,item,antecedent,consequent,count,confidence,lift\n";
+
+const RULES: &str = "antecedent,consequent,count,confidence,lift\n\
+                     {1},{2},8,0.8,1.5\n\"{1,3}\",\"{2,4}\",5,0.5,4.0\n";
+
+fn shop() -> Folder {
+    let folder = Folder::with("rules.csv", RULES);
+    folder.write("new.dat", "1 3\n2\n\n1 2 3\n");
+    folder
+}
+
+/// The basket and item of each row.
+fn suggested(folder: &Folder, args: &str) -> Vec<String> {
+    let text = folder.run(&format!("recommend {args} --format jsonl")).ok();
+    let rows = text.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    rows.map(|row| format!("{} {}", row["basket"], row["item"]).replace('"', "")).collect()
+}
+
+#[test]
+fn each_suggestion_comes_with_its_rule() {
+    let folder = shop();
+    let run = folder.run("recommend rules.csv new.dat");
+    run.says(&["read 2 rules", "suggested 3 items for 2 of 3 baskets"]);
+    let rows = "new.dat:1,1,2,\"{1}\",\"{2}\",8,0.8,1.5\n\
+                new.dat:1,2,4,\"{1,3}\",\"{2,4}\",5,0.5,4.0\n\
+                new.dat:4,1,4,\"{1,3}\",\"{2,4}\",5,0.5,4.0\n";
+    assert_eq!(run.ok(), format!("{HEADER}{rows}"));
+
+    folder.run("recommend rules.csv new.dat --sort lift --limit 1 -o out.tsv").ok();
+    let first = "new.dat:1\t1\t2\t{1,3}\t{2,4}\t5\t0.5\t4.0";
+    assert_eq!(folder.read("out.tsv").lines().nth(1), Some(first));
+
+    let table = folder.run("recommend rules.csv new.dat --format table").ok();
+    let words: Vec<_> = table.lines().nth(2).unwrap().split_whitespace().collect();
+    assert_eq!(words, ["new.dat:1", "2", "1", "80.0%", "1.50", "8"]);
+}
+
+#[test]
+fn mined_rules_serve_in_every_format() {
+    let folder = Folder::with("sales", "{'a',\"b,\"\"c\"}{'a',\"b,\"\"c\"}{'a'}{z}");
+    folder.write("new", "{'a'}{z}");
+    for name in ["rules.csv", "rules.tsv", "rules.jsonl"] {
+        folder.run(&format!("rules sales -o {name}")).ok();
+        let row =
+            r#"new#1,1,"b,""c","{'a'}","{""b,""""c""}",2,0.6666666666666666,1.3333333333333333"#;
+        assert_eq!(folder.run(&format!("recommend {name} new")).ok(), format!("{HEADER}{row}\n"));
+
+        folder.run(&format!("rules sales --min-count 9 -o {name}")).ok();
+        assert_eq!(folder.run(&format!("recommend {name} new")).ok(), HEADER);
+    }
+}
+
+#[test]
+fn keys_stay_text_in_a_spreadsheet() {
+    let folder = shop();
+    folder.write("long.csv", "id,sku\n=A1,1\n-5,1\n@x,1\n10,1\n9,1\n");
+    let text = folder.run("recommend rules.csv long.csv --basket id --item sku").ok();
+    let keys: Vec<_> = text.lines().skip(1).map(|line| line.split(',').next().unwrap()).collect();
+    assert_eq!(keys, ["9", "10", "-5", "'=A1", "'@x"]);
+    assert_eq!(suggested(&folder, "rules.csv long.csv --items sku --id id")[0], "=A1 2");
+}
+
+#[test]
+fn a_catalog_joins_ids_and_labels() {
+    let folder = shop();
+    folder.write("list.csv", "sku,name,aisle\n1,tea,hot\n2,jam,sweet\n3,tea,hot\n4,oat,dry\n");
+    folder.write("one.dat", "1\n");
+    let rule = |a, b| format!("antecedent,consequent,count,confidence,lift\n{{{a}}},{{{b}}},1,1,1");
+    folder.write("named.csv", rule("tea [1]", "jam"));
+    folder.write("aisles.csv", rule("hot", "dry"));
+    for (args, item) in [
+        ("rules.csv one.dat --catalog list.csv --label name", "jam"),
+        ("named.csv one.dat --catalog list.csv --label name", "jam"),
+        ("named.csv one.dat", "jam"),
+        ("aisles.csv one.dat --catalog list.csv --roll-up aisle", "dry"),
+    ] {
+        assert_eq!(suggested(&folder, args), [format!("one.dat:1 {item}")], "{args}");
+    }
+    folder.run("recommend named.csv one.dat").says(&["only some", "--catalog"]);
+    folder.run("recommend aisles.csv one.dat").says(&["no basket holds", "--catalog"]);
+    let run = folder.run("recommend rules.csv one.dat --catalog list.csv --roll-up aisle");
+    run.fails(2, &["about products", "--label"]);
+}
+
+#[test]
+fn each_basket_gets_the_rules_of_its_group() {
+    let rules = "group,antecedent,consequent,count,confidence,lift\n\
+                 N,{a},{b},5,0.5,2\n'=S,{a},{c},5,0.5,2\n";
+    let folder = Folder::with("rules.csv", rules);
+    folder.write("new.csv", "id,shop,sku\n1,=S,a\n2,N,a\n3,W,a\n");
+    let command = "recommend rules.csv new.csv --basket id --item sku";
+    folder.run(command).fails(2, &["mined with --by", "try: "]);
+    let expected = "basket,group,rank,item,antecedent,consequent,count,confidence,lift\n\
+                    1,'=S,1,c,\"{a}\",\"{c}\",5,0.5,2.0\n2,N,1,b,\"{a}\",\"{b}\",5,0.5,2.0\n";
+    assert_eq!(folder.run(&format!("{command} --by shop")).ok(), expected);
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_threads() {
+    let folder = shop();
+    let rows = (0..20_000).map(|row| format!("{},{}\n", row * 7919 % 9001, row % 5));
+    folder.write("long.csv", rows.collect::<String>());
+    for layout in ["--basket 1 --item 2", "--layout baskets"] {
+        let command = format!("recommend rules.csv long.csv --no-header {layout} --threads");
+        let [one, five] = [1, 5].map(|threads| folder.run(&format!("{command} {threads}")).ok());
+        assert!(one == five && one.lines().count() > 1000);
+    }
+}
+
+#[test]
+fn wrong_input_is_refused_and_nothing_is_written() {
+    let folder = shop();
+    folder.write("open", "{1}\n{1");
+    for (rule, message) in [
+        ("1,{2},8,0.8,1.5", "line 4: \"1\" under \"antecedent\" is not a set"),
+        ("{1},{2},8,80,1.5", "line 4: \"80\" under \"confidence\" is not a share"),
+        ("{1},{2},8,0.8", "line 4: \"\" under \"lift\" is not a number"),
+    ] {
+        folder.write("bad.csv", format!("{RULES}{rule}\n"));
+        folder.run("recommend bad.csv new.dat").fails(2, &[message]);
+    }
+    for (args, message) in [
+        ("new.dat rules.csv", "the rules first"),
+        ("rules.csv open -o out.csv", "open, line 2"),
+        ("rules.csv new.dat -o rules.csv", "is read by this run"),
+        ("rules.csv new.dat -o out.dat", "one of table, csv, tsv, jsonl"),
+        ("- -", "only once"),
+    ] {
+        folder.run(&format!("recommend {args}")).fails(2, &[message]);
+    }
+    assert_eq!(folder.names(), ["bad.csv", "new.dat", "open", "rules.csv"]);
+}
