@@ -129,7 +129,7 @@ fn open_file(
     let file = &files[number];
     let open = || {
         let mut source = format::open(file, options, first.map(|first| first.origin.syntax))?;
-        let decision = detect::decide(&mut source, options, first.map(|first| &*first.plan))?;
+        let decision = detect::decide(file, &mut source, options, first.map(|first| &*first.plan))?;
         let plan = decision.plan;
         if let Some(first) = first.filter(|_| !decision.is_empty) {
             check_alike(&plan, first)?;

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::cells::{percentile, share, split_list};
+use super::fimi::is_fimi;
 use super::role::{Role, role};
 use crate::chunk::Record;
 use crate::columns::{self, position};
@@ -34,6 +35,9 @@ pub(super) fn find(
     }
     if options.header || matches!(options.layout, Some(Layout::OneHot | Layout::Table)) {
         return (title_rows(rows), Role::Header);
+    }
+    if is_fimi(rows, syntax) {
+        return (0, Role::Data);
     }
     if precedent.is_some_and(|plan| plan.has_header && plan.names == rows[0].to_strings()) {
         return (0, Role::Header);

@@ -2,6 +2,7 @@
 
 mod advice;
 mod cells;
+mod fimi;
 mod header;
 mod layout;
 mod role;
@@ -12,6 +13,7 @@ mod tabular;
 use crate::chunk::Record;
 use crate::columns::Selection;
 use crate::error::{InputError, Result};
+use crate::files::InputFile;
 use crate::format::{Shape, Source};
 use crate::options::{Layout, ReadOptions, SharedKeys};
 use crate::plan::{Condition, Grouping, Items, Plan, column_of, group_column};
@@ -70,14 +72,15 @@ pub(crate) fn check_options(options: &ReadOptions) -> Result<()> {
 
 /// `precedent` is the plan of the run's first file, which settles doubt about a header.
 pub(crate) fn decide(
+    file: &InputFile,
     source: &mut Source,
     options: &ReadOptions,
     precedent: Option<&Plan>,
 ) -> Result<Decision> {
-    let file = &*source.origin.file;
     if let Shape::Lists = source.shape {
         refuse_columns(options, &source.format)?;
-        let plan = Plan { grouping: Grouping::new(file, &[], &[], options)?, ..Plan::EVERY_CELL };
+        let plan =
+            Plan { grouping: Grouping::new(&file.name(), &[], &[], options)?, ..Plan::EVERY_CELL };
         return Ok(Decision::without_columns(plan, false));
     }
     let mut chunk = source.rows.sample()?;
@@ -95,7 +98,11 @@ pub(crate) fn decide(
         _ if records.is_empty() => {
             return Ok(Decision::without_columns(Plan::EVERY_CELL, true));
         }
-        _ => header::find(&records, options, precedent, syntax),
+        _ => match header::find(&records, options, precedent, syntax) {
+            // A `.dat` file has a header only on evidence.
+            (_, Role::Unclear) if file.extension() == "dat" => (0, Role::Data),
+            found => found,
+        },
     };
     let (top, rows) = records.split_at(title_rows + usize::from(role != Role::Data));
     let names = match &source.shape {
@@ -113,7 +120,7 @@ pub(crate) fn decide(
     let conditions = (options.conditions.iter())
         .map(|text| Condition::new(text, &sample.names, rows, syntax, options))
         .collect::<Result<_>>()?;
-    let grouping = Grouping::new(file, &sample.names, rows, options)?;
+    let grouping = Grouping::new(&file.name(), &sample.names, rows, options)?;
     if let Items::List { column, .. } | Items::Long { item: column, .. } = items
         && grouping.as_ref().and_then(Grouping::column) == Some(column)
     {

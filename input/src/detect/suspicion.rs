@@ -4,6 +4,7 @@
 //! accordingly, while letting a few baskets typed by hand through.
 
 use super::cells::{distinct, is_date, is_list, is_number, is_whole, numbered, pattern, share};
+use super::fimi;
 use super::sample::{MANY_ROWS, Sample};
 use super::tabular::is_table;
 use crate::error::excerpt;
@@ -48,6 +49,9 @@ impl Suspicion {
 
 /// The first sign, if any, that the cells are not all items.
 pub(super) fn examine(sample: &Sample<'_>) -> Option<Suspicion> {
+    if fimi::is_fimi(sample.rows, sample.syntax) {
+        return fimi::key_column(sample).map(Suspicion::Id);
+    }
     let is_sequence = |last: &str| matches!(last, "-1" | "-2") || last.contains(':');
     let is_spmf = sample.syntax == Syntax::Words
         && share(sample.rows, 100, |row| {

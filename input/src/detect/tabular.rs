@@ -29,8 +29,6 @@ pub(super) fn is_table(sample: &Sample<'_>) -> bool {
         _ if is_matrix => true,
         // As narrow as a file with a row for each item, whose keys and items may overlap.
         (true, _) if is_narrow && !has_places && cells().all(is_whole) => true,
-        // A FIMI file of equal rows is an encoded table, to be mined as it is.
-        (true, Syntax::Words) if !is_narrow && cells().all(is_whole) => false,
         (true, _) => repeats_in_rows(sample) || (keeps_to_columns(sample) && varies(sample)),
         (false, Syntax::Words) => false,
         (false, _) => rows >= 4 && keeps_to_columns(sample) && varies(sample),

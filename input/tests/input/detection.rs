@@ -1,6 +1,9 @@
 //! What is read with no options, and what is refused with the options that will work.
 
-use crate::harness::{Folder, assert_reads, assert_refused, baskets, read};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::harness::{Folder, assert_reads, assert_refused, baskets, read, seeded, sorted};
 
 #[test]
 fn textbook_cases_need_no_options() {
@@ -89,7 +92,9 @@ fn regular_tables_are_not_baskets() {
     let rows = |row: fn(usize) -> String| (0..40).map(row).collect::<Vec<_>>().join("\n");
     let survey = rows(|n| format!("{},{},yes,no", ["yes", "no"][n % 2], ["no", "maybe"][n / 30]));
     for text in [
-        rows(|n| format!("{} {}", n * 7 % 11, n * 5 % 13)),
+        rows(|n| format!("{},{}", n * 7 % 11, n * 5 % 13)),
+        rows(|n| format!("{} {}", n / 3, n * 5 % 13)),
+        rows(|n| format!("{} {} 1", n + 1, n * 5 % 13)),
         rows(|n| format!("{},{},1", n % 2, n / 20)),
         format!("Q1,Q2,Q3,Q4\n{survey}"),
         survey,
@@ -110,6 +115,23 @@ fn a_first_row_that_never_recurs_is_in_doubt() {
     assert_reads("a.csv", text, "--header", "tea+jam tea");
     assert_reads("a.csv", text, "--skip-lines 1", "tea+jam tea");
     assert_refused("a.csv", "0,1,2\n5,7,\n7,,\n1,5,7\n", "", "--header");
+}
+
+#[test]
+fn whole_numbers_and_spaces_are_fimi() {
+    assert_reads("a", "1 2 3\n".repeat(50), "", &"1+2+3 ".repeat(50));
+    let runs = "1 2\n".repeat(14) + &"3 4\n".repeat(36);
+    assert_reads("a", runs, "", &("1+2 ".repeat(14) + &"3+4 ".repeat(36)));
+    assert_reads("a.dat", "caviar\ntea jam\ntea\n", "", "caviar tea+jam tea");
+
+    let items = prop_oneof![Just(3u32), Just(30), Just(100_000)];
+    let rows = (items, 1..6usize, 0..3usize)
+        .prop_flat_map(|(items, least, more)| vec(vec(0..items, least..=least + more), 2..60));
+    proptest!(seeded(300), |(rows in rows)| {
+        let rows = rows.iter().map(|row| row.iter().map(u32::to_string).collect::<Vec<_>>());
+        let text: String = rows.clone().map(|row| row.join(" ") + " \n").collect();
+        prop_assert_eq!(read("a", text, ""), Ok(sorted(rows.collect())));
+    });
 }
 
 #[test]
