@@ -9,10 +9,14 @@ pub(crate) type Result<T, E = InputError> = std::result::Result<T, E>;
 #[error("{0}")]
 pub struct InputError(Box<Message>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Message {
     place: Option<String>,
     cause: String,
+    /// The cause without its quotation, if that may span several cells.
+    bare_cause: Option<String>,
+    /// The names of columns in the notes may be cells of a basket.
+    is_header_unsure: bool,
     notes: Vec<(&'static str, String)>,
 }
 
@@ -20,7 +24,25 @@ impl InputError {
     /// An error that has no place yet.
     #[cold]
     pub fn new(cause: impl Display) -> Self {
-        Self(Box::new(Message { place: None, cause: cause.to_string(), notes: Vec::new() }))
+        Self(Box::new(Message { cause: cause.to_string(), ..Message::default() }))
+    }
+
+    /// An error whose cause quotes text that may span several cells.
+    #[cold]
+    pub(crate) fn quoting(text: &str, cause: impl Fn(&str) -> String) -> Self {
+        Self::new(cause(&excerpt(text))).bare(cause("\"...\""))
+    }
+
+    /// Gives the cause as another machine may see it.
+    pub(crate) fn bare(mut self, cause: String) -> Self {
+        self.0.bare_cause = Some(cause);
+        self
+    }
+
+    /// Records that the row which was taken for a header may be a basket.
+    pub(crate) fn unsure_of_header(mut self) -> Self {
+        self.0.is_header_unsure = true;
+        self
     }
 
     /// Says where the fault is, unless that is already known more exactly.
@@ -35,9 +57,17 @@ impl InputError {
         self
     }
 
-    /// Leaves out the sample of rows, for a message that goes to another machine.
+    /// Leaves out every cell but the offending one, for a message that goes to another machine.
     pub fn without_rows(mut self) -> Self {
-        self.0.notes.retain(|(heading, _)| !heading.ends_with("row"));
+        let message = &mut *self.0;
+        if let Some(cause) = message.bare_cause.take() {
+            message.cause = cause;
+        }
+        message.notes.retain(|(heading, _)| matches!(*heading, "try" | "columns" | "sheets"));
+        if message.is_header_unsure {
+            message.notes.clear();
+            return self.hint("the same options on the machine that has the file, to see its rows");
+        }
         self
     }
 

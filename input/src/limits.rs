@@ -26,7 +26,7 @@ pub(crate) fn refuse_group_mark(label: &str) -> Result<()> {
 
 #[cold]
 fn too_long(label: &str) -> InputError {
-    let label = excerpt(label);
-    let cause = format!("the label {label} is longer than the limit of {LABEL_BYTES} bytes");
-    InputError::new(cause).hint("--delimiter, if this is many labels")
+    let cause =
+        |label: &str| format!("the label {label} is longer than the limit of {LABEL_BYTES} bytes");
+    InputError::quoting(label, cause).hint("--delimiter, if this is many labels")
 }

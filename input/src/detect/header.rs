@@ -26,11 +26,7 @@ pub(super) fn find(
     }
     let named = named_columns(options);
     if !named.is_empty() {
-        let holds_names = |row: &Record<'_>| {
-            let names = row.to_strings();
-            (named.iter()).all(|list| columns::find_columns(&names, &[list.to_string()]).is_ok())
-        };
-        let found = rows.iter().take(MOST_TITLE_ROWS + 1).position(holds_names);
+        let found = rows.iter().take(MOST_TITLE_ROWS + 1).position(|row| holds_names(row, &named));
         return (found.unwrap_or_else(|| title_rows(rows)), Role::Header);
     }
     if options.header || matches!(options.layout, Some(Layout::OneHot | Layout::Table)) {
@@ -87,6 +83,17 @@ pub(crate) fn title_rows(rows: &[Record<'_>]) -> usize {
 /// A row's cells, with lists split into their items.
 fn parts<'a>(row: &'a Record<'_>) -> impl Iterator<Item = &'a str> {
     row.filled().flat_map(|(_, cell)| split_list(cell))
+}
+
+/// Whether the rows or the options' own words show that `rows[0]` names the columns.
+pub(super) fn is_evident(rows: &[Record<'_>], options: &ReadOptions, syntax: Syntax) -> bool {
+    let named = named_columns(options);
+    (!named.is_empty() && holds_names(&rows[0], &named)) || role(rows, &[], syntax) == Role::Header
+}
+
+fn holds_names(row: &Record<'_>, named: &[&str]) -> bool {
+    let names = row.to_strings();
+    (named.iter()).all(|list| columns::find_columns(&names, &[list.to_string()]).is_ok())
 }
 
 pub(super) fn doubt(first: &Record<'_>) -> InputError {

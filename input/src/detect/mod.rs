@@ -109,28 +109,19 @@ pub(crate) fn decide(
         Shape::Columns(names) => Some(names.clone()),
         _ => top.last().map(Record::to_strings),
     };
-    let sample = Sample::new(names, rows, syntax, options)?;
-    let items = match (role, layout::choose(&sample, options, role == Role::Unclear)) {
+    let plan = Sample::new(names, rows, syntax, options)
+        .and_then(|sample| make_plan(sample, role, &file.name(), options));
+    let plan = match (role, plan) {
         (Role::Unclear, Ok(_)) => {
             let first = &records[title_rows];
             return Err(header::doubt(first).at(source.origin.place(first.line)));
         }
-        (_, items) => items?,
+        (Role::Data, plan) => plan?,
+        (_, plan) => plan.map_err(|error| {
+            let is_evident = header::is_evident(&records[title_rows..], options, syntax);
+            if is_evident { error } else { error.unsure_of_header() }
+        })?,
     };
-    let conditions = (options.conditions.iter())
-        .map(|text| Condition::new(text, &sample.names, rows, syntax, options))
-        .collect::<Result<_>>()?;
-    let grouping = Grouping::new(&file.name(), &sample.names, rows, options)?;
-    if let Items::List { column, .. } | Items::Long { item: column, .. } = items
-        && grouping.as_ref().and_then(Grouping::column) == Some(column)
-    {
-        return Err(InputError::new("the column that holds the items cannot also be that of --by"));
-    }
-    let mut plan =
-        Plan { names: sample.names, has_header: role == Role::Header, conditions, grouping, items };
-    if plan.is_every_cell() {
-        plan.names.clear();
-    }
     Ok(Decision {
         likely_id: layout::likely_id(&plan, rows),
         is_empty: rows.is_empty() && matches!(plan.items, Items::Cells { .. }),
@@ -142,6 +133,22 @@ pub(crate) fn decide(
         plan,
         title_rows,
     })
+}
+
+fn make_plan(sample: Sample<'_>, role: Role, file: &str, options: &ReadOptions) -> Result<Plan> {
+    let items = layout::choose(&sample, options, role == Role::Unclear)?;
+    let Sample { names, rows, syntax, .. } = sample;
+    let conditions = (options.conditions.iter())
+        .map(|text| Condition::new(text, &names, rows, syntax, options))
+        .collect::<Result<_>>()?;
+    let grouping = Grouping::new(file, &names, rows, options)?;
+    if let Items::List { column, .. } | Items::Long { item: column, .. } = items
+        && grouping.as_ref().and_then(Grouping::column) == Some(column)
+    {
+        return Err(InputError::new("the column that holds the items cannot also be that of --by"));
+    }
+    let plan = Plan { names, has_header: role == Role::Header, conditions, grouping, items };
+    Ok(if plan.is_every_cell() { Plan::EVERY_CELL } else { plan })
 }
 
 /// Braces and JSON lists have no columns for options to name.

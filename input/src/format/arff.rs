@@ -6,7 +6,7 @@ use super::decoded::{self, Decoder, first_line};
 use super::text::Text;
 use super::{Shape, Source};
 use crate::columns::Selection;
-use crate::error::{InputError, Result, excerpt};
+use crate::error::{InputError, Result};
 use crate::syntax::{RowWriter, escaped};
 
 pub(super) fn is_arff(head: &str) -> bool {
@@ -118,10 +118,12 @@ impl Arff {
             let (index, after_index) = token(rest)?;
             let column = index.parse().ok();
             let Some(column) = column.filter(|c| (next..self.omitted.len()).contains(c)) else {
-                let (rest, width) = (excerpt(rest), self.omitted.len());
-                return Err(InputError::new(format!(
-                    "{rest} should be a closing brace, or a rising attribute number below {width}"
-                )));
+                let width = self.omitted.len();
+                return Err(InputError::quoting(rest, |rest| {
+                    format!(
+                        "{rest} should be a closing brace, or a rising attribute number below {width}"
+                    )
+                }));
             };
             let value;
             (value, rest) = token(after_index)?;

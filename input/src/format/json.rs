@@ -156,7 +156,11 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<(T, usize)> {
     };
     // The parser's own place counts from the start of the record.
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |cut| cut.0);
-    Err(InputError::new(format!("this JSON record cannot be read: {cause}"))
+    let message = |cause: &str| format!("this JSON record cannot be read: {cause}");
+    // The parser quotes a string that stands where a record should, and that may be a whole list.
+    let bare = cause.split_once('"').map_or(cause, |(before, _)| before.trim_end());
+    Err(InputError::new(message(cause))
+        .bare(message(bare))
         .hint(r#"records that are all lists, as in ["tea","jam"], or all objects"#))
 }
 
@@ -180,8 +184,9 @@ fn scalar(value: &RawValue) -> Result<Cow<'_, str>> {
         [b'"', ..] if text.contains('\\') => Ok(parse::<String>(text)?.0.into()),
         [b'"', ..] => Ok(text[1..text.len() - 1].into()),
         [b'[' | b'{', ..] => {
-            let cause = format!("{} is nested too deeply to be an item", excerpt(text));
-            Err(InputError::new(cause).hint("records that hold strings, numbers or lists of them"))
+            let cause = |text: &str| format!("{text} is nested too deeply to be an item");
+            Err(InputError::quoting(text, cause)
+                .hint("records that hold strings, numbers or lists of them"))
         }
         _ => Ok(text.into()),
     }

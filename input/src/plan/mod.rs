@@ -167,10 +167,11 @@ impl Plan {
             Items::Cells { .. } => Ok(()),
             _ if is_wide() => Err(too_wide(cells, width)),
             _ if cells == 1 && !matches!(syntax, Syntax::Numbered(_)) => {
-                let cell = excerpt(row.get(0));
-                let cause =
-                    format!("{cell} is alone in its row, and the table has {width} columns");
-                Err(InputError::new(cause).hint("removing the line, if it is a note"))
+                let cause = |cell: &str| {
+                    format!("{cell} is alone in its row, and the table has {width} columns")
+                };
+                Err(InputError::quoting(row.get(0), cause)
+                    .hint("removing the line, if it is a note"))
             }
             _ => Ok(()),
         }

@@ -2,7 +2,7 @@
 
 use super::marks::Marks;
 use super::{Visitor, quote};
-use crate::error::{InputError, Result, excerpt};
+use crate::error::{InputError, Result};
 
 #[inline(always)]
 pub(super) fn ends_label(byte: u8) -> bool {
@@ -59,9 +59,8 @@ fn unclosed() -> InputError {
 fn outside_braces(rest: &str) -> InputError {
     let stray = rest.split(['{', '}', '\n', '\r']).find(|s| !s.is_empty());
     let stray = if rest.starts_with('}') { None } else { stray };
-    InputError::new(format!(
-        "{} is outside the braces of any basket",
-        excerpt(stray.unwrap_or("}"))
-    ))
+    InputError::quoting(stray.unwrap_or("}"), |stray| {
+        format!("{stray} is outside the braces of any basket")
+    })
     .hint("--delimiter , if this is CSV whose first label starts with a brace")
 }

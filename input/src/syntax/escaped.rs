@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::str::Chars;
 
-use crate::error::{InputError, Result, excerpt};
+use crate::error::{InputError, Result};
 
 /// Reads the string that `text` starts with, and returns it with what follows it.
 pub(crate) fn read(text: &str) -> Result<(Cow<'_, str>, &str)> {
     try_read(text).ok_or_else(|| {
-        let text = excerpt(text);
-        InputError::new(format!("the string {text} is never closed, or has a wrong escape"))
+        InputError::quoting(text, |text| {
+            format!("the string {text} is never closed, or has a wrong escape")
+        })
     })
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Syntax, Visitor};
-use crate::error::{InputError, Result, excerpt};
+use crate::error::{InputError, Result};
 use crate::limits::refuse_group_mark;
 
 /// Whether the cell is a list that shows its own separator.
@@ -76,8 +76,8 @@ fn for_each_literal(body: &str, each: &mut dyn FnMut(&str) -> Result<()>) -> Res
         } else {
             let (item, rest) = rest.split_once(',').unwrap_or((rest, ""));
             if item.starts_with(['[', '{']) {
-                let cause = format!("the list {} holds another list or an object", excerpt(body));
-                return Err(InputError::new(cause));
+                let cause = |list: &str| format!("the list {list} holds another list or an object");
+                return Err(InputError::quoting(body, cause));
             }
             let is_missing = matches!(item.trim(), "null" | "None" | "nan");
             (if is_missing { "" } else { item }.into(), rest)

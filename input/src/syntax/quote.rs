@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 
-use crate::error::{InputError, Result, excerpt};
+use crate::error::{InputError, Result};
 
 /// The position of the quote that closes the one at `open`.
 #[inline]
@@ -54,7 +54,7 @@ pub(super) fn read(
 #[cold]
 fn fault(text: &str, open: usize, what: &str) -> InputError {
     let line = text[open + 1..].lines().next().unwrap_or_default();
-    InputError::new(format!("the quote before {} {what}", excerpt(line)))
+    InputError::quoting(line, |line| format!("the quote before {line} {what}"))
         .hint("quoting the whole cell, and doubling each quote inside it")
 }
 

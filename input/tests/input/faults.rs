@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use cobasket_input::{Block, InputError, Loader};
 use proptest::prelude::*;
 
-use crate::harness::{Folder, assert_refused, read, seeded};
+use crate::harness::{Folder, assert_refused, load, read, seeded};
 
 const LONG: &str = "--basket id --item item";
 
@@ -43,6 +43,40 @@ fn limits() {
     let text = format!("{{a}}\n{{\"{}", "x".repeat(16 << 20));
     let message = Folder::new(&[("a", text.as_bytes())]).load_split("", 4 << 20, 1);
     assert!(message.unwrap_err().contains("line 2: this record is longer than the limit"));
+}
+
+#[test]
+fn a_message_for_another_machine_holds_one_cell_at_most() {
+    let shared = |name, text: &str, arguments| {
+        let folder = Folder::new(&[(name, text.as_bytes())]);
+        let outcome = folder.open(arguments).and_then(|reader| load(reader, 1 << 20, 1));
+        outcome.expect_err(text).without_rows().to_string()
+    };
+    let long_row = "secret,".repeat(1000);
+    for (name, text, arguments) in [
+        ("a.csv", "secret\ntea,jam\ntea\n", ""),
+        ("a.csv", "T1,secret\nT2,tea\nT3,secret\n", ""),
+        ("a.csv", "tea,secret\njam,oat\njam,rye\nfig,oat\n", ""),
+        ("a.csv", "tea,secret\ntea,jam\n", LONG),
+        ("a.csv", "tea,secret\ntea,jam\n", "--header --basket 1"),
+        ("a.csv", "tea,secret\ntea,jam\n", "--header --items 9"),
+        ("a.csv", "a,b\n\"a,secret\n", ""),
+        ("a.csv", "id,item\n1,a\n2;secret\n", LONG),
+        ("a.csv", "id,item,shop\n1,a,N\n1,b,secret\n", "--basket id --item item --by shop"),
+        ("a.csv", "list\n\"['a, secret]\"\n", "--items list"),
+        ("a.csv", "list\n\"['secret', [1]]\"\n", "--items list"),
+        ("a.csv", &long_row, "--delimiter ; --no-header --layout baskets --item-delimiter ;"),
+        ("a", "{a}\na,secret", ""),
+        ("a.jsonl", "[1]\n\"a,secret\"", ""),
+        ("a.jsonl", "[1]\n[1,[2,\"secret\"]]", ""),
+        ("a.arff", "@attribute a string\n@data\n{5 a, 0 secret}", ""),
+        ("a.arff", "@attribute a string\n@data\n'a,secret", ""),
+    ] {
+        let message = shared(name, text, arguments);
+        assert!(!message.contains("secret"), "{message}");
+    }
+    assert!(shared("a.csv", "id,name\n1,a\n2,b\n", LONG).ends_with("columns: id, name"));
+    assert!(shared("a.csv", "id,item\n5.36E+11,a\n", LONG).contains("line 2: \"5.36E+11\""));
 }
 
 /// A real block of each kind.

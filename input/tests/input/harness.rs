@@ -113,7 +113,7 @@ pub fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, arguments: &str, expe
     );
 }
 
-fn load(reader: Reader, size: usize, shards: usize) -> Result<Baskets, InputError> {
+pub fn load(reader: Reader, size: usize, shards: usize) -> Result<Baskets, InputError> {
     let loaders: Vec<Loader> = (0..shards).map(|_| Loader::default()).collect();
     let (total, dealt) = (reader.total_bytes(), AtomicU64::new(0));
     reader.deal_blocks_of(size, shards, &|shard, block: Block| {
