@@ -1,5 +1,7 @@
 //! Finds the columns that options name.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{InputError, Result, excerpt};
@@ -77,6 +79,14 @@ pub(crate) fn position(wanted: &str) -> Option<usize> {
 pub(crate) fn fold(name: &str) -> String {
     let words: Vec<&str> = name.split_whitespace().collect();
     words.join(" ").to_lowercase()
+}
+
+/// Whether two rows name the same columns, in any order and letter case.
+pub(crate) fn are_same_names(a: &[String], b: &[String]) -> bool {
+    let folded = |names: &[String]| -> BTreeSet<String> {
+        names.iter().filter(|name| !name.is_empty()).map(|name| fold(name)).collect()
+    };
+    folded(a) == folded(b)
 }
 
 /// The names, for a message.

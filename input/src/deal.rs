@@ -1,17 +1,16 @@
-//! Deals blocks to shards from many threads. Only taking bytes from the file is done in turn.
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
+//! Deals blocks to shards from many threads. Only taking bytes from one file is done in turn.
 
 use bytes::Bytes;
-use rayon::prelude::*;
 
 use crate::block::{Block, BlockHeader, Content};
 use crate::chunk::Chunk;
 use crate::error::{InputError, Result};
+use crate::opener::Reading;
 use crate::options::SharedKeys;
 use crate::pairs::Router;
+use crate::parallel::Lender;
 use crate::plan::Items;
-use crate::reader::{Reader, Reading};
+use crate::reader::Reader;
 
 const SMALLEST_BLOCK: usize = 16 << 10;
 const LARGEST_BLOCK: usize = 256 << 10;
@@ -46,9 +45,9 @@ impl Reader {
         let dealer = Dealer {
             size: size.max(1),
             shards: shards.max(1),
-            shared_keys: self.options.shared_keys,
+            shared_keys: self.opener.options.shared_keys,
             sink,
-            turn: Mutex::new(Turn { reader: self, pieces: 0, failure: None }),
+            lender: Lender::new(&self.opener, &self.first, self.current),
         };
         rayon::in_place_scope(|scope| {
             for _ in (1..rayon::current_num_threads()).filter(|_| !is_tiny) {
@@ -56,21 +55,8 @@ impl Reader {
             }
             dealer.work();
         });
-        let failure = dealer.turn().failure.take();
-        failure.map_or(Ok(()), |(_, error)| Err(error))
+        dealer.lender.finish()
     }
-}
-
-/// Takes up to `most` pieces and maps them in parallel. The earliest error is the one returned.
-pub(crate) fn map_pieces<P: Send, T: Send>(
-    pieces: impl Iterator<Item = Result<P>>,
-    most: usize,
-    map: impl Fn(P) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let mut taken = Vec::new();
-    let end = pieces.take(most).try_for_each(|piece| piece.map(|piece| taken.push(piece)));
-    let mapped: Vec<_> = taken.into_par_iter().map(&map).collect();
-    mapped.into_iter().chain(end.err().map(Err)).collect()
 }
 
 struct Dealer<'a, E> {
@@ -78,49 +64,20 @@ struct Dealer<'a, E> {
     shards: usize,
     shared_keys: Option<SharedKeys>,
     sink: Sink<'a, E>,
-    turn: Mutex<Turn<E>>,
-}
-
-struct Turn<E> {
-    reader: Reader,
-    pieces: usize,
-    /// The earliest error so far, with the number of its piece.
-    failure: Option<(usize, E)>,
-}
-
-impl<E> Turn<E> {
-    fn fail(&mut self, piece: usize, error: E) {
-        if (self.failure.as_ref()).is_none_or(|(earliest, _)| piece < *earliest) {
-            self.failure = Some((piece, error));
-        }
-    }
+    lender: Lender<'a, E>,
 }
 
 impl<E: From<InputError>> Dealer<'_, E> {
-    fn turn(&self) -> MutexGuard<'_, Turn<E>> {
-        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn work(&self) {
         let mut spare = Vec::new();
-        loop {
-            let mut turn = self.turn();
-            if turn.failure.is_some() {
-                return;
-            }
-            let number = turn.pieces;
-            turn.pieces += 1;
-            let (reading, piece) = match turn.reader.next_piece(self.size, spare) {
-                Ok(Some(next)) => next,
-                Ok(None) => return,
-                Err(error) => return turn.fail(number, error.into()),
-            };
-            drop(turn);
+        while let Some((place, reading, piece)) = self.lender.take(self.size, spare) {
             let chunk = piece.into_chunk().map_err(E::from);
-            match chunk.and_then(|chunk| self.send(number, &reading, chunk)) {
-                Ok(buffer) => spare = buffer,
-                Err(error) => return self.turn().fail(number, error),
-            }
+            // Each file starts at the next shard, so that small files are spread too.
+            let sent = chunk.and_then(|chunk| self.send(place.0 + place.1, &reading, chunk));
+            spare = sent.unwrap_or_else(|error| {
+                self.lender.fail(place, error);
+                Vec::new()
+            });
         }
     }
 

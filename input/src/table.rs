@@ -4,12 +4,12 @@ use std::path::Path;
 
 use crate::chunk::{Chunk, Lines, Origin};
 use crate::columns::{Selection, find_column};
-use crate::deal::map_pieces;
 use crate::detect;
 use crate::error::{InputError, Result, excerpt};
 use crate::files;
 use crate::format::{self, Rows, Shape};
 use crate::options::{DecimalMark, ReadOptions};
+use crate::parallel::map_pieces;
 use crate::plan::too_wide;
 use crate::syntax::{Row, for_each_member, is_bracketed, trim};
 use crate::value::read_number;

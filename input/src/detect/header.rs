@@ -6,7 +6,7 @@ use super::cells::{percentile, share, split_list};
 use super::fimi::is_fimi;
 use super::role::{Role, role};
 use crate::chunk::Record;
-use crate::columns::{self, position};
+use crate::columns::{self, are_same_names, position};
 use crate::error::InputError;
 use crate::options::{Layout, ReadOptions};
 use crate::plan::{Plan, column_of, group_column};
@@ -35,7 +35,9 @@ pub(super) fn find(
     if is_fimi(rows, syntax) {
         return (0, Role::Data);
     }
-    if precedent.is_some_and(|plan| plan.has_header && plan.names == rows[0].to_strings()) {
+    if precedent
+        .is_some_and(|plan| plan.has_header && are_same_names(&plan.names, &rows[0].to_strings()))
+    {
         return (0, Role::Header);
     }
     // An index column would make the names `0, 1, 2` recur.

@@ -32,11 +32,13 @@ pub(crate) struct Decision {
     pub is_empty: bool,
     /// A column that seems to name each basket.
     pub likely_id: Option<usize>,
+    /// The only row, if it was taken for data because nothing below it could show a header.
+    pub lone_row: Option<Vec<String>>,
 }
 
 impl Decision {
     fn without_columns(plan: Plan, is_empty: bool) -> Self {
-        Self { plan, data_offset: 0, title_rows: 0, is_empty, likely_id: None }
+        Self { plan, data_offset: 0, title_rows: 0, is_empty, likely_id: None, lone_row: None }
     }
 }
 
@@ -122,7 +124,12 @@ pub(crate) fn decide(
             if is_evident { error } else { error.unsure_of_header() }
         })?,
     };
+    let is_lone = || role == Role::Data && matches!(source.shape, Shape::Unknown) && chunk.is_last;
     Ok(Decision {
+        lone_row: match &records[..] {
+            [row] if is_lone() => Some(row.to_strings()),
+            _ => None,
+        },
         likely_id: layout::likely_id(&plan, rows),
         is_empty: rows.is_empty() && matches!(plan.items, Items::Cells { .. }),
         data_offset: match rows.first() {

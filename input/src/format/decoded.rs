@@ -57,7 +57,8 @@ impl Rows for Decoded {
     fn sample(&mut self) -> Result<Chunk> {
         let chunk =
             (self.text).sample(SAMPLE_BYTES, |bytes| self.decoder.last_record_end(bytes))?;
-        decode(&*self.decoder, self.text.file.clone(), chunk, None)
+        // A fault at the end must wait for any in the records before it.
+        decode(&*self.decoder, self.text.file.clone(), Chunk { is_last: false, ..chunk }, None)
     }
 
     fn start(&mut self, _: usize, used: Selection) -> Result<()> {

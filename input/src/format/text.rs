@@ -164,7 +164,13 @@ impl Text {
             size *= 2;
         }
         let end = self.measure(size, last_record_end)?;
-        Ok(Chunk { bytes: self.pending[..end].to_vec(), first_line: self.line, ..Chunk::default() })
+        let is_last = self.ended && end == self.pending.len();
+        Ok(Chunk {
+            bytes: self.pending[..end].to_vec(),
+            first_line: self.line,
+            source_bytes: 0,
+            is_last,
+        })
     }
 
     /// Takes about `size` bytes of whole records. `spare` is an allocation to reuse.

@@ -9,8 +9,10 @@ use std::sync::Arc;
 
 use crate::error::{InputError, Result};
 use crate::load::{GROUP_MARK, Labels};
+use crate::opener::Naming;
 use crate::options::{Layout, ReadOptions};
-use crate::reader::{Naming, Reader};
+use crate::parallel::map_pieces;
+use crate::reader::Reader;
 
 const PIECE_BYTES: usize = 32 << 10;
 const PIECES_AT_ONCE: usize = 256;
@@ -71,8 +73,8 @@ impl NamedReader {
         if reader.layout() == Layout::Long {
             return keyed::read(reader).map(Some);
         }
-        let pieces = std::iter::from_fn(|| reader.next_piece(PIECE_BYTES, Vec::new()).transpose());
-        let mut batches = crate::deal::map_pieces(pieces, PIECES_AT_ONCE, |(reading, piece)| {
+        let pieces = std::iter::from_fn(|| reader.next_piece(PIECE_BYTES).transpose());
+        let mut batches = map_pieces(pieces, PIECES_AT_ONCE, |(reading, piece)| {
             rows::parse(&reading, &piece.into_chunk()?)
         })?;
         self.reader = (batches.len() == PIECES_AT_ONCE).then_some(reader);

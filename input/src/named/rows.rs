@@ -4,8 +4,8 @@ use super::NamedBatch;
 use crate::chunk::{Chunk, Lines};
 use crate::error::Result;
 use crate::limits::check_label;
+use crate::opener::Reading;
 use crate::plan::GroupLabels;
-use crate::reader::Reading;
 use crate::syntax::{Syntax, Unit, trim};
 
 pub(super) fn parse(reading: &Reading, chunk: &Chunk) -> Result<NamedBatch> {

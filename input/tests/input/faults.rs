@@ -6,6 +6,7 @@ use cobasket_input::{Block, InputError, Loader};
 use proptest::prelude::*;
 
 use crate::harness::{Folder, assert_refused, load, read, seeded};
+use crate::writers::gzip;
 
 const LONG: &str = "--basket id --item item";
 
@@ -34,6 +35,19 @@ fn the_earliest_fault_is_reported() {
     let text = "{a}\n".repeat(500) + &"}\n".repeat(500);
     let message = Folder::new(&[("a", text.as_bytes())]).load_split("", 8, 3);
     assert!(message.unwrap_err().starts_with("a, line 501:"));
+}
+
+#[test]
+fn files_that_are_read_side_by_side_give_one_outcome() {
+    let sound = gzip("{a}{b}\n".repeat(2000).as_bytes());
+    let late_fault = gzip(("{a}\n".repeat(2000) + "}").as_bytes());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(6).build().unwrap();
+    pool.install(|| {
+        let folder = Folder::new(&[("a", &sound), ("b", &sound), ("c", b""), ("d", &sound)]);
+        assert_eq!(folder.load_split("", 64, 3).unwrap().len(), 12_000);
+        let folder = Folder::new(&[("a", &sound), ("b", &late_fault), ("c", b"{"), ("d", b"[")]);
+        assert!(folder.load_split("", 64, 3).unwrap_err().starts_with("b, line 2001:"));
+    });
 }
 
 #[test]

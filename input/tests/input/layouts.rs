@@ -95,6 +95,21 @@ fn later_files_follow_the_first() {
 }
 
 #[test]
+fn a_file_with_only_the_header_of_its_fellows_has_no_basket() {
+    for (header, full, arguments, expected) in [
+        ("tea,jam\n", "tea,jam\n1,0\n1,1\n", "", "tea tea+jam"),
+        ("JAM,tea", "tea,jam\n1,0\n1,1\n", "", "tea tea+jam"),
+        ("who,what\n", "who,what\n1,a\n1,b\n", "--basket 1 --item 2", "a+b"),
+        ("Item 1,Item 2\n", "Item 1,Item 2\na,b\na,\n", "", "a+b a"),
+        ("a,b\n", "a,b\na\n", "", "a+b a+b a+b a+b a"),
+    ] {
+        let (header, full) = (header.as_bytes(), full.as_bytes());
+        let folder = Folder::new(&[("1", header), ("2", header), ("3", full), ("4", header)]);
+        assert_eq!(folder.load(arguments), Ok(baskets(expected)));
+    }
+}
+
+#[test]
 fn a_table_is_read_whole() {
     let folder =
         Folder::new(&[("a.csv", b"Catalog\nSKU,Name,Aisle\n1,\"tea\nbags\",\n\n2, jam ,b\n")]);
