@@ -4,7 +4,7 @@ use parquet::data_type::{ByteArrayType, DoubleType, Int32Type, Int64Type};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use crate::harness::{assert_reads, assert_refused};
-use crate::writers::{LIST_FIELD, column, gzip, parquet, xlsx};
+use crate::writers::{LIST_FIELD, column, compressed_parquet, gzip, parquet, xlsx};
 
 #[test]
 fn encodings_are_stated_and_checked() {
@@ -96,4 +96,16 @@ fn a_null_parquet_list_is_no_basket_and_an_empty_one_counts() {
         column::<ByteArrayType>(group, &["tea".into()], levels);
     });
     assert_reads("a.parquet", bytes, "", ". tea");
+}
+
+#[test]
+fn parquet_in_any_compression() {
+    use parquet::basic::Compression::{BROTLI, GZIP, LZ4_RAW, SNAPPY, ZSTD};
+    let levelled = [BROTLI(Default::default()), GZIP(Default::default()), ZSTD(Default::default())];
+    for compression in levelled.into_iter().chain([LZ4_RAW, SNAPPY]) {
+        let bytes = compressed_parquet(compression, "required int64 sku;", [()], |group, ()| {
+            column::<Int64Type>(group, &[7, 8], [None, None]);
+        });
+        assert_reads("a", bytes, "--items sku", "7 8");
+    }
 }

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use parquet::basic::Compression;
 use parquet::data_type::{ByteArray, ByteArrayType, DataType};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 use serde_json::{Map, Value};
@@ -63,8 +65,18 @@ pub fn parquet<T>(
     groups: impl IntoIterator<Item = T>,
     fill: impl Fn(&mut Group<'_>, T),
 ) -> Vec<u8> {
+    compressed_parquet(Compression::UNCOMPRESSED, fields, groups, fill)
+}
+
+pub fn compressed_parquet<T>(
+    compression: Compression,
+    fields: &str,
+    groups: impl IntoIterator<Item = T>,
+    fill: impl Fn(&mut Group<'_>, T),
+) -> Vec<u8> {
+    let properties = Arc::new(WriterProperties::builder().set_compression(compression).build());
     let schema = parse_message_type(&format!("message rows {{ {fields} }}")).unwrap();
-    let mut file = SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::default()).unwrap();
+    let mut file = SerializedFileWriter::new(Vec::new(), Arc::new(schema), properties).unwrap();
     for content in groups {
         let mut group = file.next_row_group().unwrap();
         fill(&mut group, content);
