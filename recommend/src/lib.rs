@@ -1,8 +1,9 @@
 //! Suggests items for baskets from saved rules.
 //!
-//! `saved` reads the rules and ranks them, `trie` indexes their antecedents, and `search` walks
+//! `saved` reads the rules and ranks them, `index` puts them into each `trie`, and `search` walks
 //! the branches that a basket holds. `items` matches the labels of baskets to those of rules.
 
+mod index;
 mod items;
 mod lines;
 mod saved;
@@ -17,12 +18,12 @@ use std::sync::Mutex;
 use cobasket_input::{Catalog, InputError, NamedBasket, NamedReader};
 use cobasket_output::{Format, write_in_order};
 
+use index::Index;
 use items::{Item, Items};
 use lines::Lines;
 use saved::Rule;
 pub use saved::{Order, SavedRules};
 use search::Search;
-use trie::Trie;
 
 /// Why suggestions were not written.
 #[derive(Debug, thiserror::Error)]
@@ -81,7 +82,7 @@ impl Tally {
 pub struct Recommender {
     rules: SavedRules,
     items: Items,
-    trie: Trie,
+    index: Index,
 }
 
 /// An item to add to a basket, and the best rule that says so.
@@ -95,8 +96,8 @@ struct Suggestion<'a> {
 impl Recommender {
     /// A catalog translates between the baskets' ids and the rules' labels, or names the rules' ids.
     pub fn new(rules: SavedRules, catalog: Option<Catalog>) -> Result<Self, InputError> {
-        let (items, trie) = rayon::join(|| Items::new(&rules, catalog), || Trie::new(&rules));
-        Ok(Self { items: items?, trie, rules })
+        let (items, index) = rayon::join(|| Items::new(&rules, catalog), || Index::new(&rules));
+        Ok(Self { items: items?, index, rules })
     }
 
     /// Whether there is any rule.
@@ -139,7 +140,7 @@ impl Recommender {
     }
 
     fn search(&self, style: Style) -> Search<'_> {
-        Search::new(&self.trie, style.limit)
+        Search::new(&self.index, style.limit)
     }
 
     fn suggest<'s>(

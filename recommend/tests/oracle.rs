@@ -102,7 +102,7 @@ fn the_trie_agrees_with_a_scan() {
     let mut suggestions = 0;
     for seed in 0..60 {
         let rng = &mut Rng::with_seed(seed);
-        // The most has more items than a mask has bits.
+        // With few items each has its own trie; with many, most share one.
         let items = [5, 20, 400][rng.usize(..3)];
         let mut rules: Vec<Rule> = (0..rng.usize(1..400)).map(|_| rule(rng, items)).collect();
         let lengths: Vec<usize> = (0..30).map(|_| rng.usize(..items.min(80))).collect();

@@ -1,0 +1,86 @@
+//! Shares the offers of all rules between tries.
+//!
+//! In dense data the best rules mostly offer what a basket already has, so the best rule in a
+//! branch would say little about it. An item that is offered often therefore has a trie of its
+//! own, which a basket with that item skips.
+
+use rayon::prelude::*;
+
+use crate::items::Item;
+use crate::saved::SavedRules;
+use crate::trie::{Key, Offer, Trie};
+
+/// Every basket visits every trie, so an item needs one offer in this many to have its own.
+const MOST_OWN_TRIES: u64 = 64;
+
+pub struct Index {
+    /// Groups come first, and then the items that the fewest antecedents hold.
+    pub key_of: Vec<Key>,
+    /// Each with its item, unless it is the one that the other items share. The best comes first.
+    pub tries: Vec<(Option<Item>, Trie)>,
+}
+
+impl Index {
+    pub fn new(rules: &SavedRules) -> Self {
+        let key_of = keys(rules);
+        let mut paths: Vec<(Vec<Key>, u32)> = (rules.ranked().par_iter().enumerate())
+            .map(|(rank, rule)| (path(rules.conditions(rule), &key_of), rank as u32))
+            .collect();
+        paths.par_sort_unstable();
+
+        let (owners, trie_of) = owners(rules);
+        let mut entries = vec![Vec::new(); owners.len()];
+        // Of the rules with one antecedent, only the best offer of each item can ever win.
+        let mut last_offered_by = vec![usize::MAX; key_of.len()];
+        for (antecedent, alike) in paths.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            for &(ref path, rule) in alike {
+                for &item in rules.consequent(&rules.ranked()[rule as usize]) {
+                    let last = std::mem::replace(&mut last_offered_by[item as usize], antecedent);
+                    if last != antecedent {
+                        entries[trie_of[item as usize]].push((&path[..], Offer { rule, item }));
+                    }
+                }
+            }
+        }
+        let tries = entries.into_par_iter().map(|entries| Trie::new(&entries));
+        let mut tries: Vec<_> = owners.into_par_iter().zip(tries).collect();
+        tries.sort_by_key(|(_, trie)| trie.nodes[0].best_rule);
+        Self { key_of, tries }
+    }
+}
+
+fn path(items: &[Item], key_of: &[Key]) -> Vec<Key> {
+    let mut path: Vec<Key> = items.iter().map(|&item| key_of[item as usize]).collect();
+    path.sort_unstable();
+    path.dedup();
+    path
+}
+
+fn occurrences<'a>(items: usize, sets: impl Iterator<Item = &'a [Item]>) -> Vec<u64> {
+    let mut counts = vec![0; items];
+    sets.flatten().for_each(|&item| counts[item as usize] += 1);
+    counts
+}
+
+fn keys(rules: &SavedRules) -> Vec<Key> {
+    let count = rules.labels().len();
+    let needed = occurrences(count, rules.ranked().iter().map(|rule| rules.conditions(rule)));
+    let mut items: Vec<usize> = (0..count).collect();
+    items.sort_by_key(|&item| (!rules.is_group(item as Item), needed[item]));
+    let mut key_of = vec![0; count];
+    (items.iter().zip(0..)).for_each(|(&item, key)| key_of[item] = key);
+    key_of
+}
+
+/// The item of each trie, and the trie of each item.
+fn owners(rules: &SavedRules) -> (Vec<Option<Item>>, Vec<usize>) {
+    let consequents = rules.ranked().iter().map(|rule| rules.consequent(rule));
+    let offered = occurrences(rules.labels().len(), consequents);
+    let total: u64 = offered.iter().sum();
+    let (mut owners, mut trie_of) = (vec![None], vec![0; offered.len()]);
+    for item in (0..offered.len()).filter(|&item| offered[item] * MOST_OWN_TRIES > total) {
+        trie_of[item] = owners.len();
+        owners.push(Some(item as Item));
+    }
+    (owners, trie_of)
+}
