@@ -123,7 +123,9 @@ fn wrong_input_is_refused_and_nothing_is_written() {
         folder.write("bad.csv", format!("{RULES}{rule}\n"));
         folder.run("recommend bad.csv new.dat").fails(2, &[message]);
     }
+    folder.write("bad.csv", "{\"lift\":NaN}");
     for (args, message) in [
+        ("bad.csv new.dat", "line 1: this JSON record cannot be read"),
         ("new.dat rules.csv", "the rules first"),
         ("rules.csv open -o out.csv", "open, line 2"),
         ("rules.csv new.dat -o rules.csv", "is read by this run"),

@@ -68,13 +68,13 @@ impl TableReader {
 
     fn open_file(file: &files::InputFile, options: &ReadOptions) -> Result<Self> {
         let mut source = format::open(file, options, None)?;
+        let sample = source.rows.sample()?;
         let (columns, data_offset) = match source.shape {
             Shape::Columns(names) => (names, 0),
             Shape::Lists => {
                 return Err(InputError::new("this file holds lists, not named columns"));
             }
             Shape::Unknown => {
-                let sample = source.rows.sample()?;
                 let rows = source.origin.records(&sample)?;
                 let mut rows = rows[detect::title_rows(&rows)..].iter();
                 let header = rows.next().map(|header| header.to_strings());

@@ -60,9 +60,9 @@ impl SavedRules {
             items: Vec::new(),
             rules: Vec::new(),
         };
-        // JSON Lines with no rule is an empty file.
+        // JSON Lines with no rule is an empty file. Any row that it does hold is refused as too wide.
         if table.columns().is_empty() {
-            return Ok(saved);
+            return table.fold(&[], |(), _| Ok(()), |()| ()).map(|()| saved);
         }
         let columns = find_columns(&table)?;
         let used: Vec<usize> = columns.into_iter().chain(group).collect();
