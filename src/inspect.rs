@@ -38,7 +38,7 @@ struct Rung {
 }
 
 pub fn run(args: &InspectArgs, verbose: u8) -> Result<(), Failure> {
-    let Loaded { mut dataset, progress, local_workers: _local_workers, .. } =
+    let Loaded { mut dataset, progress, local_workers: _local_workers } =
         load(&args.data, &args.cluster, verbose)?;
     let width = io::stdout().is_terminal().then(terminal_width);
     let mut sections = vec![overview(&dataset), commonest(&dataset, width)];

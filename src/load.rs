@@ -15,8 +15,6 @@ use crate::progress::Progress;
 /// Baskets that are ready to be mined.
 pub struct Loaded {
     pub dataset: Dataset,
-    /// The line that says how they were read.
-    pub reading: String,
     pub progress: Progress,
     /// Must outlive the mining.
     pub local_workers: LocalWorkers,
@@ -64,7 +62,7 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
     }
     say(&reading);
     unmatched.iter().for_each(say_unmatched);
-    Ok(Loaded { dataset, reading, progress, local_workers })
+    Ok(Loaded { dataset, progress, local_workers })
 }
 
 pub fn say_unmatched(unmatched: &Unmatched) {

@@ -8,6 +8,7 @@ mod load;
 mod local_workers;
 mod mine;
 mod progress;
+mod recommend;
 mod saving;
 mod serve;
 mod summary;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
         Command::Itemsets(args) => mine::run(args, None, cli.verbose),
         Command::Rules(args) => mine::run(&args.mining, Some(args), cli.verbose),
         Command::Inspect(args) => inspect::run(args, cli.verbose),
+        Command::Recommend(args) => recommend::run(args),
         Command::Worker(args) => serve::run(args),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

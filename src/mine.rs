@@ -19,7 +19,7 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
     let inputs = args.data.files.iter().chain(&args.data.catalog.catalog);
     saving::check(inputs, args.output.file().into_iter().chain(&args.output.summary))?;
 
-    let Loaded { dataset, progress, local_workers, .. } = load(&args.data, &args.cluster, verbose)?;
+    let Loaded { dataset, progress, local_workers } = load(&args.data, &args.cluster, verbose)?;
     query
         .constraints
         .patterns()

@@ -11,6 +11,7 @@ mod ordered;
 mod parquet;
 mod results;
 mod row_lines;
+pub mod spreadsheet;
 mod table;
 mod text;
 mod xlsx;
@@ -21,7 +22,9 @@ use cobasket_coordinator::{Answer, Measure};
 
 pub use destination::{Destination, remove_unfinished_files};
 pub use format::Format;
+pub use notation::in_braces;
 pub use numbers::{counted, grouped, percent};
+pub use ordered::write_in_order;
 pub use table::{lay_out, printable};
 
 use columns::Columns;

@@ -7,6 +7,7 @@ use cobasket_coordinator::{Answer, Figures};
 
 use crate::columns::{Columns, GROUP, Number};
 use crate::format::Format;
+use crate::spreadsheet;
 use crate::text::{Span, Text};
 
 /// Every format parts the labels of a set with one byte.
@@ -185,7 +186,7 @@ impl Dialect {
 
     fn spell_group(self, name: &str) -> String {
         match self {
-            Dialect::Delimited { delimiter, .. } => text_cell(name, delimiter),
+            Dialect::Delimited { delimiter, .. } => spreadsheet::cell(name, delimiter).into_owned(),
             Dialect::Json => self.spell_label(name).into_owned(),
             Dialect::Fimi => format!("{}:", self.spell_label(name)),
         }
@@ -207,13 +208,6 @@ const NEED_QUOTES: [char; 6] = [',', '{', '}', '"', '\n', '\r'];
 /// A label as it is written between the braces of a set.
 pub fn in_braces(label: &str) -> Cow<'_, str> {
     quoted_if(label.contains(NEED_QUOTES), label)
-}
-
-/// A CSV cell that a spreadsheet will not run as a formula.
-pub fn text_cell(text: &str, delimiter: char) -> String {
-    let is_formula = text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    let text = format!("{}{text}", if is_formula { "'" } else { "" });
-    quoted_if(text.contains([delimiter, '"', '\n', '\r']), &text).into_owned()
 }
 
 fn quoted_if(needed: bool, label: &str) -> Cow<'_, str> {

@@ -10,7 +10,7 @@ use clap::{ArgAction, Args, Parser, Subcommand};
 pub use cluster::{ClusterArgs, ProcessArgs, WorkerArgs};
 pub use data::DataArgs;
 pub use mining::{MiningArgs, RulesArgs};
-pub use output::{OutputArgs, terminal_width};
+pub use output::{OutputArgs, ROWS_ON_A_TERMINAL, terminal_width};
 
 /// Finds what is bought together, exactly, on one machine or many.
 #[derive(Parser)]
@@ -41,6 +41,8 @@ pub enum Command {
     Itemsets(Box<MiningArgs>),
     /// Show how files are read, what is in them, and which thresholds suit them
     Inspect(Box<InspectArgs>),
+    /// Suggest items for each basket from saved rules
+    Recommend(Box<crate::recommend::RecommendArgs>),
     /// Serve counts to coordinators
     Worker(WorkerArgs),
 }
@@ -55,7 +57,7 @@ pub struct InspectArgs {
 }
 
 /// A whole number of at least 1, with or without `_` or `,` between thousands.
-fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+pub fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let mut groups = text.split([',', '_']);
     let in_thousands = groups.next().is_some_and(|first| !first.starts_with('0'))
         && groups.all(|group| group.len() == 3);

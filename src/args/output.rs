@@ -11,7 +11,7 @@ use cobasket_output::{Format, Style};
 use super::positive;
 use crate::failure::Failure;
 
-const ROWS_ON_A_TERMINAL: usize = 20;
+pub const ROWS_ON_A_TERMINAL: usize = 20;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]

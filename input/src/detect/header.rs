@@ -3,12 +3,13 @@
 use foldhash::HashSet;
 
 use super::cells::{percentile, share, split_list};
+use super::fimi::is_fimi;
 use super::role::{Role, role};
 use crate::chunk::Record;
-use crate::columns::{self, position};
+use crate::columns::{self, are_same_names, position};
 use crate::error::InputError;
 use crate::options::{Layout, ReadOptions};
-use crate::plan::{Plan, column_of};
+use crate::plan::{Plan, column_of, group_column};
 use crate::syntax::Syntax;
 
 const MOST_TITLE_ROWS: usize = 20;
@@ -25,21 +26,22 @@ pub(super) fn find(
     }
     let named = named_columns(options);
     if !named.is_empty() {
-        let holds_names = |row: &Record<'_>| {
-            let names = row.to_strings();
-            (named.iter()).all(|list| columns::find_columns(&names, &[list.to_string()]).is_ok())
-        };
-        let found = rows.iter().take(MOST_TITLE_ROWS + 1).position(holds_names);
+        let found = rows.iter().take(MOST_TITLE_ROWS + 1).position(|row| holds_names(row, &named));
         return (found.unwrap_or_else(|| title_rows(rows)), Role::Header);
     }
     if options.header || matches!(options.layout, Some(Layout::OneHot | Layout::Table)) {
         return (title_rows(rows), Role::Header);
     }
-    if precedent.is_some_and(|plan| plan.has_header && plan.names == rows[0].to_strings()) {
+    if is_fimi(rows, syntax) {
+        return (0, Role::Data);
+    }
+    if precedent
+        .is_some_and(|plan| plan.has_header && are_same_names(&plan.names, &rows[0].to_strings()))
+    {
         return (0, Role::Header);
     }
     // An index column would make the names `0, 1, 2` recur.
-    let lists = options.ignore.iter().flat_map(|list| list.split(','));
+    let lists = options.ignore.iter().flat_map(|list| list.split(',')).chain(group_column(options));
     let ignored: Vec<usize> = lists.filter_map(|col| position(col)?.checked_sub(1)).collect();
     let first = role(rows, &ignored, syntax);
     let titles = if first == Role::Data { 0 } else { title_rows(rows) };
@@ -58,7 +60,7 @@ fn named_columns(options: &ReadOptions) -> Vec<&str> {
     let tested = (options.conditions.iter()).filter_map(|text| column_of(text).ok());
     let given =
         (options.items.iter().chain(&options.item)).chain(&options.basket).chain(&options.ignore);
-    (given.map(String::as_str).chain(tested))
+    (given.map(String::as_str).chain(tested).chain(group_column(options)))
         .filter(|list| list.split(',').any(|column| position(column).is_none()))
         .collect()
 }
@@ -83,6 +85,17 @@ pub(crate) fn title_rows(rows: &[Record<'_>]) -> usize {
 /// A row's cells, with lists split into their items.
 fn parts<'a>(row: &'a Record<'_>) -> impl Iterator<Item = &'a str> {
     row.filled().flat_map(|(_, cell)| split_list(cell))
+}
+
+/// Whether the rows or the options' own words show that `rows[0]` names the columns.
+pub(super) fn is_evident(rows: &[Record<'_>], options: &ReadOptions, syntax: Syntax) -> bool {
+    let named = named_columns(options);
+    (!named.is_empty() && holds_names(&rows[0], &named)) || role(rows, &[], syntax) == Role::Header
+}
+
+fn holds_names(row: &Record<'_>, named: &[&str]) -> bool {
+    let names = row.to_strings();
+    (named.iter()).all(|list| columns::find_columns(&names, &[list.to_string()]).is_ok())
 }
 
 pub(super) fn doubt(first: &Record<'_>) -> InputError {

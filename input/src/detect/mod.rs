@@ -2,6 +2,7 @@
 
 mod advice;
 mod cells;
+mod fimi;
 mod header;
 mod layout;
 mod role;
@@ -10,10 +11,12 @@ mod suspicion;
 mod tabular;
 
 use crate::chunk::Record;
+use crate::columns::Selection;
 use crate::error::{InputError, Result};
+use crate::files::InputFile;
 use crate::format::{Shape, Source};
-use crate::options::{Layout, ReadOptions};
-use crate::plan::{Condition, Items, Plan, column_of};
+use crate::options::{Layout, ReadOptions, SharedKeys};
+use crate::plan::{Condition, Grouping, Items, Plan, column_of, group_column};
 use role::Role;
 use sample::Sample;
 
@@ -27,6 +30,16 @@ pub(crate) struct Decision {
     pub title_rows: usize,
     /// The file has no rows at all, so it shows no layout.
     pub is_empty: bool,
+    /// A column that seems to name each basket.
+    pub likely_id: Option<usize>,
+    /// The only row, if it was taken for data because nothing below it could show a header.
+    pub lone_row: Option<Vec<String>>,
+}
+
+impl Decision {
+    fn without_columns(plan: Plan, is_empty: bool) -> Self {
+        Self { plan, data_offset: 0, title_rows: 0, is_empty, likely_id: None, lone_row: None }
+    }
 }
 
 /// The layout that the options state or imply.
@@ -42,10 +55,13 @@ pub(crate) fn check_options(options: &ReadOptions) -> Result<()> {
     let layout = stated_layout(options);
     let is_long = options.item.is_some() || !options.basket.is_empty();
     let needs_names = matches!(layout, Some(Layout::OneHot | Layout::Table));
+    let merges_files = is_long && options.shared_keys == Some(SharedKeys::Merge);
     let cause = if is_long && layout != Some(Layout::Long) {
         "--basket and --item are for --layout long"
     } else if options.items.is_some() && layout != Some(Layout::Baskets) {
         "--items is for a list in one column; with a row for each item, the option is --item"
+    } else if options.by.is_some() && group_column(options).is_none() && merges_files {
+        "with --shared-keys merge a basket may span files, so --by @file cannot hold"
     } else if options.no_header && options.header {
         "--header and --no-header cannot both hold"
     } else if options.no_header && needs_names {
@@ -58,47 +74,63 @@ pub(crate) fn check_options(options: &ReadOptions) -> Result<()> {
 
 /// `precedent` is the plan of the run's first file, which settles doubt about a header.
 pub(crate) fn decide(
+    file: &InputFile,
     source: &mut Source,
     options: &ReadOptions,
     precedent: Option<&Plan>,
 ) -> Result<Decision> {
-    let every_cell =
-        |is_empty| Decision { plan: Plan::EVERY_CELL, data_offset: 0, title_rows: 0, is_empty };
     if let Shape::Lists = source.shape {
         refuse_columns(options, &source.format)?;
-        return Ok(every_cell(false));
+        let plan =
+            Plan { grouping: Grouping::new(&file.name(), &[], &[], options)?, ..Plan::EVERY_CELL };
+        return Ok(Decision::without_columns(plan, false));
     }
-    let chunk = source.rows.sample()?;
-    let records = source.origin.records(&chunk)?;
+    let mut chunk = source.rows.sample()?;
+    let mut records = source.origin.records(&chunk)?;
+    // Only text with no shape of its own can have a sample that is all blank rows.
+    while records.is_empty() && !chunk.bytes.is_empty() && matches!(source.shape, Shape::Unknown) {
+        source.rows.start(chunk.bytes.len(), Selection::ALL)?;
+        chunk = source.rows.sample()?;
+        records = source.origin.records(&chunk)?;
+    }
     let syntax = source.origin.syntax;
 
     let (title_rows, role) = match &source.shape {
         Shape::Columns(_) => (0, Role::Data),
-        _ if records.is_empty() => return Ok(every_cell(true)),
-        _ => header::find(&records, options, precedent, syntax),
+        _ if records.is_empty() => {
+            return Ok(Decision::without_columns(Plan::EVERY_CELL, true));
+        }
+        _ => match header::find(&records, options, precedent, syntax) {
+            // A `.dat` file has a header only on evidence.
+            (_, Role::Unclear) if file.extension() == "dat" => (0, Role::Data),
+            found => found,
+        },
     };
     let (top, rows) = records.split_at(title_rows + usize::from(role != Role::Data));
     let names = match &source.shape {
         Shape::Columns(names) => Some(names.clone()),
         _ => top.last().map(Record::to_strings),
     };
-    let sample = Sample::new(names, rows, syntax, options)?;
-    let items = match (role, layout::choose(&sample, options, role == Role::Unclear)) {
+    let plan = Sample::new(names, rows, syntax, options)
+        .and_then(|sample| make_plan(sample, role, &file.name(), options));
+    let plan = match (role, plan) {
         (Role::Unclear, Ok(_)) => {
             let first = &records[title_rows];
             return Err(header::doubt(first).at(source.origin.place(first.line)));
         }
-        (_, items) => items?,
+        (Role::Data, plan) => plan?,
+        (_, plan) => plan.map_err(|error| {
+            let is_evident = header::is_evident(&records[title_rows..], options, syntax);
+            if is_evident { error } else { error.unsure_of_header() }
+        })?,
     };
-    let conditions = (options.conditions.iter())
-        .map(|text| Condition::new(text, &sample.names, rows, syntax, options))
-        .collect::<Result<_>>()?;
-    let mut plan =
-        Plan { names: sample.names, has_header: role == Role::Header, conditions, items };
-    if plan.is_every_cell() {
-        plan.names.clear();
-    }
+    let is_lone = || role == Role::Data && matches!(source.shape, Shape::Unknown) && chunk.is_last;
     Ok(Decision {
+        lone_row: match &records[..] {
+            [row] if is_lone() => Some(row.to_strings()),
+            _ => None,
+        },
+        likely_id: layout::likely_id(&plan, rows),
         is_empty: rows.is_empty() && matches!(plan.items, Items::Cells { .. }),
         data_offset: match rows.first() {
             _ if top.is_empty() => 0,
@@ -110,10 +142,27 @@ pub(crate) fn decide(
     })
 }
 
+fn make_plan(sample: Sample<'_>, role: Role, file: &str, options: &ReadOptions) -> Result<Plan> {
+    let items = layout::choose(&sample, options, role == Role::Unclear)?;
+    let Sample { names, rows, syntax, .. } = sample;
+    let conditions = (options.conditions.iter())
+        .map(|text| Condition::new(text, &names, rows, syntax, options))
+        .collect::<Result<_>>()?;
+    let grouping = Grouping::new(file, &names, rows, options)?;
+    if let Items::List { column, .. } | Items::Long { item: column, .. } = items
+        && grouping.as_ref().and_then(Grouping::column) == Some(column)
+    {
+        return Err(InputError::new("the column that holds the items cannot also be that of --by"));
+    }
+    let plan = Plan { names, has_header: role == Role::Header, conditions, grouping, items };
+    Ok(if plan.is_every_cell() { Plan::EVERY_CELL } else { plan })
+}
+
 /// Braces and JSON lists have no columns for options to name.
 fn refuse_columns(options: &ReadOptions, format: &str) -> Result<()> {
     let names_columns = options.items.is_some()
         || options.header
+        || group_column(options).is_some()
         || !options.ignore.is_empty()
         || !options.conditions.is_empty()
         || stated_layout(options).is_some_and(|layout| layout != Layout::Baskets);

@@ -1,16 +1,18 @@
 //! How the rows of one file become baskets. A plan travels with each block.
 
 mod condition;
+mod grouping;
 
 use serde::{Deserialize, Serialize};
 
 use crate::columns::{self, Selection};
 use crate::error::{InputError, Result, excerpt};
 use crate::options::Layout;
-use crate::syntax::{Row, Syntax, for_each_item, is_same};
+use crate::syntax::{Row, Syntax, for_each_item};
 use crate::value::{Number, read_flag, read_number};
 
 pub(crate) use condition::{Condition, column_of};
+pub(crate) use grouping::{GroupLabels, Grouping, find_group_column, group_column};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -18,6 +20,7 @@ pub(crate) struct Plan {
     pub names: Vec<String>,
     pub has_header: bool,
     pub conditions: Vec<Condition>,
+    pub grouping: Option<Grouping>,
     pub items: Items,
 }
 
@@ -42,12 +45,14 @@ impl Plan {
         names: Vec::new(),
         has_header: false,
         conditions: Vec::new(),
+        grouping: None,
         items: Items::Cells { ignored: Vec::new() },
     };
 
     pub fn is_every_cell(&self) -> bool {
         matches!(&self.items, Items::Cells { ignored } if ignored.is_empty())
             && self.conditions.is_empty()
+            && self.grouping.is_none()
             && !self.has_header
     }
 
@@ -90,9 +95,19 @@ impl Plan {
         self.names.get(column).map_or("", String::as_str)
     }
 
+    pub fn holds_items(&self, column: usize) -> bool {
+        match &self.items {
+            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
+                !ignored.contains(&column)
+            }
+            Items::List { column: items, .. } | Items::Long { item: items, .. } => *items == column,
+        }
+    }
+
     /// The columns that must be read.
     pub fn used(&self) -> Selection {
-        let tested = || self.conditions.iter().map(|condition| condition.column);
+        let grouped = self.grouping.as_ref().and_then(Grouping::column);
+        let tested = || self.conditions.iter().map(|condition| condition.column).chain(grouped);
         match &self.items {
             Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
                 let is_unread = |column: &usize| !tested().any(|tested| tested == *column);
@@ -108,10 +123,7 @@ impl Plan {
     /// Whether the row is data that passes the conditions.
     #[inline(always)]
     pub fn admits(&self, row: &Row<'_>, syntax: Syntax) -> Result<bool> {
-        // Files that were joined end to end repeat their header.
-        let is_name =
-            |(column, name): (usize, &String)| is_same(row.get(column).as_bytes(), name.as_bytes());
-        if self.has_header && self.names.iter().enumerate().all(is_name) {
+        if self.has_header && row.repeats(&self.names) {
             return Ok(false);
         }
         if row.len() != self.names.len() {
@@ -136,11 +148,8 @@ impl Plan {
     #[cold]
     fn refuse_totals(&self, cell: &str) -> Result<()> {
         let starts_with_id = match &self.items {
-            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
-                ignored.contains(&0)
-            }
-            Items::List { column, .. } => *column != 0,
             Items::Long { key, .. } => key.contains(&0),
+            _ => !self.holds_items(0),
         };
         if !starts_with_id {
             return Ok(());
@@ -158,10 +167,11 @@ impl Plan {
             Items::Cells { .. } => Ok(()),
             _ if is_wide() => Err(too_wide(cells, width)),
             _ if cells == 1 && !matches!(syntax, Syntax::Numbered(_)) => {
-                let cell = excerpt(row.get(0));
-                let cause =
-                    format!("{cell} is alone in its row, and the table has {width} columns");
-                Err(InputError::new(cause).hint("removing the line, if it is a note"))
+                let cause = |cell: &str| {
+                    format!("{cell} is alone in its row, and the table has {width} columns")
+                };
+                Err(InputError::quoting(row.get(0), cause)
+                    .hint("removing the line, if it is a note"))
             }
             _ => Ok(()),
         }

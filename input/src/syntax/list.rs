@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Syntax, Visitor};
-use crate::error::{InputError, Result, excerpt};
+use crate::error::{InputError, Result};
+use crate::limits::refuse_group_mark;
 
 /// Whether the cell is a list that shows its own separator.
 pub(crate) fn is_bracketed(cell: &str) -> bool {
@@ -35,7 +36,19 @@ pub(crate) fn for_each_item(
         return for_each_literal(body, &mut each);
     }
     let syntax = if is_set(cell) { Syntax::Braces } else { plain };
-    (syntax.scan(cell, &mut Items(&mut each))).map_err(|fault| fault.error)
+    split(cell, syntax, &mut each)
+}
+
+/// As [`for_each_item`] for a bracketed cell that cobasket wrote, where `{'a'}` is no Python set.
+pub(crate) fn for_each_member(cell: &str, mut each: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    match is_set(cell) {
+        true => split(cell, Syntax::Braces, &mut each),
+        false => for_each_item(cell, Syntax::Braces, each),
+    }
+}
+
+fn split(cell: &str, syntax: Syntax, each: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    syntax.scan(cell, &mut Items(each)).map_err(|fault| fault.error)
 }
 
 struct Items<'f>(&'f mut dyn FnMut(&str) -> Result<()>);
@@ -63,12 +76,15 @@ fn for_each_literal(body: &str, each: &mut dyn FnMut(&str) -> Result<()>) -> Res
         } else {
             let (item, rest) = rest.split_once(',').unwrap_or((rest, ""));
             if item.starts_with(['[', '{']) {
-                let cause = format!("the list {} holds another list or an object", excerpt(body));
-                return Err(InputError::new(cause));
+                let cause = |list: &str| format!("the list {list} holds another list or an object");
+                return Err(InputError::quoting(body, cause));
             }
             let is_missing = matches!(item.trim(), "null" | "None" | "nan");
             (if is_missing { "" } else { item }.into(), rest)
         };
+        if let Cow::Owned(unescaped) = &item {
+            refuse_group_mark(unescaped)?;
+        }
         each(&item)?;
     }
 }

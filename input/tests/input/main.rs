@@ -1,10 +1,13 @@
 //! Drives the crate as its callers do: files in, baskets out.
 
+mod catalog;
 mod conditions;
 mod detection;
 mod faults;
 mod formats;
+mod groups;
 mod harness;
 mod layouts;
+mod named;
 mod same_baskets;
 mod writers;
