@@ -51,10 +51,11 @@ fn bread_and_peanut_butter() {
 
 #[test]
 fn pasquier() {
-    assert_eq!(
-        mine("1 3 4\n2 3 5\n1 2 3 5\n2 5\n1 2 3 5\n", "itemsets --min-support 0.4").len(),
-        15
-    );
+    let count = |kind| {
+        mine("1 3 4\n2 3 5\n1 2 3 5\n2 5\n1 2 3 5\n", &format!("itemsets --min-support 0.4 {kind}"))
+            .len()
+    };
+    assert_eq!(["", "--closed", "--maximal"].map(count), [15, 5, 1]);
 }
 
 #[test]
@@ -118,6 +119,8 @@ fn a_threshold_that_nothing_reaches_gives_one_that_would_find_something() {
         ("itemsets baskets.txt --min-support 90%", "--min-support 42.8%"),
         ("itemsets baskets.txt --min-count 4", "--min-count 3"),
         ("rules baskets.txt --min-confidence 90%", "--min-confidence 66.6%"),
+        ("rules baskets.txt --min-count 3", "--min-count 2"),
+        ("rules baskets.txt --min-count 6", "--min-support 28.5%"),
     ] {
         let run = folder.run(&format!("{command} --format fimi"));
         run.says(&[advice]);
@@ -145,20 +148,35 @@ fn public_data() {
         std::env::var_os("COBASKET_TEST_DATA").expect("COBASKET_TEST_DATA is not set"),
     );
     let groceries = "stores/groceries.csv";
-    let cases = [
-        ("fimi/chess.dat", "itemsets --min-count 2877", 622),
-        ("fimi/chess.dat", "itemsets --min-count 2238", 48_731),
-        ("fimi/chess.dat", "itemsets --min-count 1598", 1_272_932),
-        ("fimi/mushroom.dat", "itemsets --min-count 3250", 565),
-        ("fimi/mushroom.dat", "itemsets --min-count 813", 574_431),
-        ("fimi/mushroom.dat", "itemsets --min-count 407", 3_755_511),
-        ("fimi/retail.dat", "itemsets --min-count 882", 159),
-        ("fimi/retail.dat", "itemsets --min-count 89", 7_589),
+    let itemsets = [
+        ("fimi/chess.dat", "count 2877", [622, 498, 34]),
+        ("fimi/chess.dat", "count 2238", [48_731, 23_892, 891]),
+        ("fimi/chess.dat", "count 1598", [1_272_932, 369_450, 11_463]),
+        ("fimi/mushroom.dat", "count 3250", [565, 140, 41]),
+        ("fimi/mushroom.dat", "count 813", [574_431, 4_885, 547]),
+        ("fimi/mushroom.dat", "count 407", [3_755_511, 12_843, 1_442]),
+        ("fimi/retail.dat", "count 882", [159, 159, 78]),
+        ("fimi/retail.dat", "count 89", [7_589, 7_572, 3_452]),
+        ("fimi/T10I4D100K.dat", "count 1000", [385, 385, 370]),
+        ("fimi/T10I4D100K.dat", "count 100", [27_532, 26_806, 4_054]),
+        (groceries, "support 1%", [333, 333, 243]),
+        (groceries, "support 0.1%", [13_492, 13_464, 7_794]),
+    ];
+    let itemsets = itemsets.into_iter().flat_map(|(file, threshold, counts)| {
+        let kinds = ["", "--closed", "--maximal"].into_iter().zip(counts);
+        kinds.map(move |(kind, count)| (file, format!("itemsets --min-{threshold} {kind}"), count))
+    });
+    let titanic =
+        "rules --layout table --min-support 0.5% --min-confidence 80% --consequent-from survived=*";
+    let others = [
         ("fimi/retail.dat", "itemsets --min-count 4", 4_106_008),
-        ("fimi/T10I4D100K.dat", "itemsets --min-count 1000", 385),
-        ("fimi/T10I4D100K.dat", "itemsets --min-count 100", 27_532),
-        (groceries, "itemsets --min-support 1%", 333),
-        (groceries, "itemsets --min-support 0.1%", 13_492),
+        ("tables/titanic.csv", titanic, 12),
+        ("tables/titanic.csv", &format!("{titanic} --non-redundant"), 8),
+        (
+            groceries,
+            "rules --min-support 0.1% --min-confidence 80% --max-consequent 1 --non-redundant",
+            410 - 18,
+        ),
         (groceries, "rules --min-support 1% --max-consequent 1", 15),
         (groceries, "rules --min-support 1%", 15),
         (groceries, "rules --min-support 0.1% --max-consequent 1", 5_668),
@@ -175,7 +193,9 @@ fn public_data() {
     let run = |file: &str, command: &str| -> String {
         Run::from(folder.command(command).arg(data.join(file)).output().unwrap()).ok()
     };
-    for (file, command, expected) in cases {
+    for (file, command, expected) in
+        itemsets.chain(others.map(|(file, command, count)| (file, command.to_owned(), count)))
+    {
         let answer = run(file, &format!("{command} --format fimi"));
         assert_eq!(answer.lines().count(), expected, "{file}: {command}");
         assert!(

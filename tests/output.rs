@@ -216,3 +216,42 @@ fn the_summary_accounts_for_every_pass_and_worker() {
     assert_eq!(each("workers", "baskets").iter().sum::<u64>(), 4);
     assert!(summary["workers"][1]["address"].as_str().unwrap().starts_with("127.0.0.1:"));
 }
+
+#[test]
+fn parquet_and_xlsx_hold_what_csv_does_with_labels_as_text() {
+    let folder = Folder::with("in.txt", "{007,=1+1,\"a,b\"}{007,=1+1}{007}");
+    let read = |name: &str| {
+        let command = format!("rules in.txt --measures conviction --sort count -o {name}");
+        folder.run(&command).ok();
+        let bytes = fs::read(folder.path(name)).unwrap();
+        folder.run(&format!("{command} --local-workers 2")).ok();
+        assert!(fs::read(folder.path(name)).unwrap() == bytes, "{name}");
+        let table = cobasket_input::read_table(&folder.path(name), &Default::default()).unwrap();
+        // Formats differ in how they spell a whole number and a list.
+        let plain = |cell: &String| {
+            cell.parse::<f64>().map_or_else(
+                |_| cell.replace(['"', '[', ']', '{', '}'], ""),
+                |number| number.to_string(),
+            )
+        };
+        (
+            table.columns,
+            table
+                .rows
+                .iter()
+                .map(|row| row.cells.iter().map(plain).collect())
+                .collect::<Vec<Vec<String>>>(),
+        )
+    };
+    let csv = read("out.csv");
+    assert_eq!(csv.1[0][..3], ["007", "=1+1", "2"]);
+    assert_eq!(read("out.xlsx"), csv);
+    assert_eq!(read("out.parquet"), csv);
+}
+
+#[test]
+fn an_answer_too_long_for_a_sheet_is_refused() {
+    let folder = Folder::with("in.dat", line(0..21));
+    folder.run("itemsets in.dat -o out.xlsx").fails(1, &["2,097,151", "1,048,575", "--limit"]);
+    assert_eq!(folder.names(), ["in.dat"]);
+}

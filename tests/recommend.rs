@@ -128,7 +128,7 @@ fn wrong_input_is_refused_and_nothing_is_written() {
         ("bad.csv new.dat", "line 1: this JSON record cannot be read"),
         ("new.dat rules.csv", "the rules first"),
         ("rules.csv open -o out.csv", "open, line 2"),
-        ("rules.csv new.dat -o rules.csv", "is read by this run"),
+        ("rules.csv new.dat -o rules.csv", "would replace another file"),
         ("rules.csv new.dat -o out.dat", "one of table, csv, tsv, jsonl"),
         ("- -", "only once"),
     ] {

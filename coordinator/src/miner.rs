@@ -178,11 +178,11 @@ impl<'a> Miner<'a> {
         least: Count,
         limits: &Limits,
     ) -> Result<Group, Error> {
-        let min_count = match query.top {
-            Some(top) => self.threshold_for_top(query, scope, top, least)?,
-            None => least,
-        };
-        let (group, passes) = self.mine_at(query, scope, min_count, limits)?;
+        let least_kept =
+            query.top.map_or(Ok(least), |top| self.threshold_for_top(query, scope, top, least))?;
+        // What is maximal depends on what is frequent, so that threshold must stay as it was given.
+        let min_count = if query.kind == Kind::Maximal { least } else { least_kept };
+        let (group, passes) = self.mine_at(query, scope, min_count, least_kept, limits)?;
         Pass::add_all(&mut self.passes, &passes);
         Ok(group)
     }
@@ -193,6 +193,7 @@ impl<'a> Miner<'a> {
         query: &Query,
         scope: &Scope,
         min_count: Count,
+        least_kept: Count,
         limits: &Limits,
     ) -> Result<(Group, Vec<Pass>), Error> {
         self.index(scope, min_count)?;
@@ -210,6 +211,7 @@ impl<'a> Miner<'a> {
         let goal = Goal {
             lengths: query.lengths(),
             kind: query.kind,
+            least_kept,
             rules,
             is_unfiltered: query.is_unfiltered(),
             is_for_lookup: rules.is_some() && !skips_subsets,

@@ -8,7 +8,7 @@ use cobasket_common::Count;
 use crate::answer::Rows;
 use crate::error::Error;
 use crate::miner::{Miner, Scope};
-use crate::query::{DEFAULT_MAX_RESULTS, Query};
+use crate::query::{DEFAULT_MAX_RESULTS, Kind, Query};
 use crate::search::Limits;
 
 /// The itemsets that a first trial may find, beyond a multiple of those wanted.
@@ -27,7 +27,8 @@ impl Miner<'_> {
         least: Count,
     ) -> Result<Count, Error> {
         let budget = query.max_results.max(DEFAULT_MAX_RESULTS);
-        Ok(self.kth_count(query, scope, top, least.0, u64::MAX, budget)?.unwrap_or(least))
+        let too_high = if query.kind == Kind::Maximal { least.0 + 1 } else { u64::MAX };
+        Ok(self.kth_count(query, scope, top, least.0, too_high, budget)?.unwrap_or(least))
     }
 
     /// A count under `barren` at which the query would find something, if one is quick to find.
@@ -109,7 +110,8 @@ impl Miner<'_> {
         min_count: Count,
         budget: u64,
     ) -> Result<BTreeMap<Count, u64>, Error> {
-        let (group, _) = self.mine_at(query, scope, min_count, &Limits::new(budget, budget))?;
+        let (group, _) =
+            self.mine_at(query, scope, min_count, min_count, &Limits::new(budget, budget))?;
         let query = Query { max_results: budget, ..query.clone() };
         let (tallies, _) = Rows::of_group(&query, &self.vocabulary, &group).fold(
             BTreeMap::new,

@@ -152,6 +152,13 @@ impl MiningArgs {
         if query.top.is_some() && bounded.any(|measure| measure == Measure::ChainRatio) {
             return Err(Failure::Usage("--top finds each group's threshold before the chain is counted, so it cannot go with a bound on chain-ratio\n  try: --sort chain-ratio --limit N".to_owned()));
         }
+        if query.kind == Kind::Maximal
+            && query.top.is_some()
+            && query.min_count.is_none()
+            && query.min_support.is_none()
+        {
+            return Err(Failure::Usage("what is maximal depends on the threshold, so --top cannot choose one\n  try: --min-support as well, or --closed in place of --maximal".to_owned()));
+        }
         if query.min_length > query.max_length {
             return Err(Failure::Usage(format!(
                 "--min-length {} is more than --max-length {}",

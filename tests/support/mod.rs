@@ -1,6 +1,7 @@
 //! Runs `cobasket` in a folder of its own.
 
 pub mod oracle;
+pub mod question;
 pub mod workers;
 
 use std::fs;

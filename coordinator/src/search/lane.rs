@@ -184,7 +184,7 @@ impl<'a> Searcher<'a> {
             Kind::Maximal if !(shadows.is_empty() && children.is_empty()) => {
                 self.tree.strike(row.slot)
             }
-            Kind::Closed | Kind::Maximal => self.ledger.record_kept(length - 1, optional),
+            Kind::Closed | Kind::Maximal => self.keep(row, length - 1, optional),
         }
 
         let is_counted = self.is_worth_counting(length, optional, children.len());
@@ -249,7 +249,14 @@ impl<'a> Searcher<'a> {
     /// Books rows that have no frequent extension, and so are both closed and maximal.
     fn keep_all(&mut self, depth: usize, rows: &[Member]) {
         for row in rows.iter().filter(|row| row.is_row()) {
-            self.ledger.record_kept(depth + 1, row.optional as usize);
+            self.keep(row, depth + 1, row.optional as usize);
+        }
+    }
+
+    fn keep(&mut self, row: &Member, core: usize, optional: usize) {
+        match row.count >= self.goal.least_kept {
+            true => self.ledger.record_kept(core, optional),
+            false => self.tree.strike(row.slot),
         }
     }
 

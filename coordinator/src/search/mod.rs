@@ -37,6 +37,8 @@ const MAX_TALLIES: u64 = 1 << 21;
 pub struct Goal {
     pub lengths: Lengths,
     pub kind: Kind,
+    /// A maximal itemset with a lower count is no result, though it is frequent.
+    pub least_kept: Count,
     /// Present if rules will be derived from the itemsets.
     pub rules: Option<RuleQuery>,
     /// No later filter will make the answer smaller than the search can tell.
@@ -54,6 +56,7 @@ impl Goal {
         Goal {
             lengths,
             kind: Kind::All,
+            least_kept: Count(0),
             rules: None,
             is_unfiltered: true,
             is_for_lookup: true,
