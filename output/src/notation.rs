@@ -127,11 +127,16 @@ impl<'a> Notation<'a> {
         self.labels[item.index()]
     }
 
+    /// Whether the only number on a line is its count.
+    pub fn has_count_alone(&self) -> bool {
+        self.columns.numbers.len() == 1
+    }
+
     /// Adds the rest of a line after its last label.
     #[inline]
     pub fn finish_line(&self, figures: &Figures, line: &mut Text) {
         for (&before, column) in self.before_numbers.iter().zip(&self.columns.numbers) {
-            line.push_from(&self.text, before);
+            line.push_short(&self.text, before);
             match column.of(figures) {
                 Number::Count(count) => line.push(itoa::Buffer::new().format(count.0).as_bytes()),
                 Number::Measure(value) if value.is_finite() => {
@@ -142,7 +147,7 @@ impl<'a> Notation<'a> {
                 }
             };
         }
-        line.push_from(&self.text, self.end);
+        line.push_short(&self.text, self.end);
     }
 }
 

@@ -11,11 +11,13 @@ pub struct RowLines<'a> {
     labels: Text,
     /// Where each of them starts, and where the last ends.
     bounds: Vec<usize>,
+    /// The end of its lines, where that is the same for all its rules.
+    ending: Option<Span>,
 }
 
 impl<'a> RowLines<'a> {
     pub fn new(notation: &'a Notation<'a>) -> RowLines<'a> {
-        RowLines { notation, labels: Text::default(), bounds: vec![0] }
+        RowLines { notation, labels: Text::default(), bounds: vec![0], ending: None }
     }
 
     #[inline]
@@ -25,16 +27,21 @@ impl<'a> RowLines<'a> {
             self.labels.truncate(0);
             self.bounds.truncate(1);
             for &item in row.items {
-                self.labels.push_from(&notation.text, notation.label(item).before_separator());
+                self.labels.push_short(&notation.text, notation.label(item).before_separator());
                 self.bounds.push(self.labels.len());
             }
+            self.ending = notation.has_count_alone().then(|| {
+                let start = self.labels.len();
+                notation.finish_line(row.figures, &mut self.labels);
+                self.labels.since(start)
+            });
         }
         let stretch = |from: usize, to: usize| Span {
             start: self.bounds[from],
             len: self.bounds[to] - self.bounds[from],
         };
 
-        out.push_from(&notation.text, notation.openings[row.group]);
+        out.push_short(&notation.text, notation.openings[row.group]);
         let mut from = 0;
         for &place in row.consequent {
             out.push_from(&self.labels, stretch(from, place));
@@ -44,12 +51,15 @@ impl<'a> RowLines<'a> {
         out.truncate(out.len() - SEPARATOR_LEN);
 
         if !row.consequent.is_empty() {
-            out.push_from(&notation.text, notation.before_consequent);
+            out.push_short(&notation.text, notation.before_consequent);
             for &place in row.consequent {
-                out.push_from(&self.labels, stretch(place, place + 1));
+                out.push_short(&self.labels, stretch(place, place + 1));
             }
             out.truncate(out.len() - SEPARATOR_LEN);
         }
-        notation.finish_line(row.figures, out);
+        match self.ending {
+            Some(ending) => out.push_short(&self.labels, ending),
+            None => notation.finish_line(row.figures, out),
+        }
     }
 }

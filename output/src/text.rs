@@ -70,6 +70,13 @@ impl Text {
         copy::<WIDE>(&source.bytes, piece, &mut self.bytes, start);
     }
 
+    /// As `push_from`, but quicker for a label or a mark.
+    #[inline(always)]
+    pub fn push_short(&mut self, source: &Text, piece: Span) {
+        let start = self.lengthen(piece.len);
+        copy::<NARROW>(&source.bytes, piece, &mut self.bytes, start);
+    }
+
     /// Adds a copy of the lines that end this text, with `piece` of `source` put
     /// in `place` bytes from the start of each. They start at `start`, and have these lengths.
     #[inline(always)]

@@ -35,6 +35,8 @@ pub struct Judge<'a> {
     /// Empty for itemsets.
     pub lookup: Lookup<'a>,
     pub is_constrained: bool,
+    /// There is no filter to apply and no figure to add.
+    pub admits_all: bool,
     needs_commonest_item: bool,
     needs_improvement: bool,
 }
@@ -52,6 +54,7 @@ impl<'a> Judge<'a> {
             group,
             lookup: Lookup::new(trees, group.baskets),
             is_constrained: query.rules.is_some() && !query.constraints.is_empty(),
+            admits_all: query.is_unfiltered() && query.measures.is_empty() && group.name.is_none(),
             needs_commonest_item: query.needs(Measure::AllConfidence),
             needs_improvement: query.needs(Measure::Improvement)
                 || query.rules.is_some_and(|rules| rules.non_redundant),

@@ -36,6 +36,9 @@ impl Cursor<'_> {
     /// Adds a later item. The trees must hold the itemset that results.
     #[inline]
     pub fn with(self, item: ItemId) -> Self {
+        if self.extensions.children == 0 {
+            return self;
+        }
         // An item that is no child is a perfect extension, here or above.
         self.tree.find(self.extensions, item).map_or(self, |node| Cursor {
             tree: self.tree,

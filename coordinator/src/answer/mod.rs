@@ -2,6 +2,7 @@
 
 mod judge;
 mod lookup;
+mod omissions;
 mod row;
 mod rows;
 mod sorted;

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use cobasket_common::{Count, ItemId};
 
 use super::judge::{Judge, Split};
-use super::lookup::{Cursor, Lookup};
+use super::lookup::Lookup;
+use super::omissions::Omissions;
 use super::row::Row;
 use crate::constraints::Lists;
 use crate::measure::Figures;
@@ -22,8 +23,9 @@ pub struct Splitter<'r, 'a, F> {
     place_by_id: Vec<usize>,
     /// For each item of `by_id`.
     in_consequent: Vec<bool>,
-    /// The cursor of `by_id[..n]` at index n.
-    prefixes: Vec<Option<Cursor<'a>>>,
+    omissions: Omissions<'a>,
+    /// The label rank of each item, as they were given.
+    ranks: Vec<u32>,
     consequent: Vec<usize>,
     figures: Figures,
     is_first: bool,
@@ -40,7 +42,8 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
             by_label: Vec::new(),
             place_by_id: Vec::new(),
             in_consequent: Vec::new(),
-            prefixes: vec![None],
+            omissions: Omissions::default(),
+            ranks: Vec::new(),
             consequent: Vec::new(),
             figures: Figures::default(),
             is_first: true,
@@ -64,29 +67,23 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
         };
 
         self.in_consequent.resize(items.len(), false);
-        self.prefixes.truncate(1);
-        for (place, &item) in self.by_id[..items.len() - 1].iter().enumerate() {
-            self.prefixes.push(Some(judge.lookup.step(self.prefixes[place], item)));
-        }
+        self.omissions.set(&self.by_id, &judge.lookup);
         self.grow(rules, 0, items.len())
     }
 
     /// Sorts the items both ways. An item's place is the number before it, which
     /// for a handful of items is quicker to count than to find by a sort that branches.
     fn arrange(&mut self, items: &[ItemId]) {
-        let rank = |item: ItemId| self.judge.vocabulary.label_rank(item);
+        self.ranks.clear();
+        self.ranks.extend(items.iter().map(|&item| self.judge.vocabulary.label_rank(item)));
         for list in [&mut self.by_id, &mut self.by_label] {
             list.resize(items.len(), ItemId::default());
         }
         self.place_by_id.resize(items.len(), 0);
-        for &item in items {
-            let before = |(by_id, by_label), &other: &ItemId| {
-                (
-                    by_id + usize::from(other < item),
-                    by_label + usize::from(rank(other) < rank(item)),
-                )
-            };
-            let (by_id, by_label) = items.iter().fold((0, 0), before);
+        for (&item, &rank) in items.iter().zip(&self.ranks) {
+            let by_id = items.iter().map(|&other| u32::from(other < item)).sum::<u32>() as usize;
+            let by_label =
+                self.ranks.iter().map(|&other| u32::from(other < rank)).sum::<u32>() as usize;
             (self.by_id[by_id], self.by_label[by_label], self.place_by_id[by_label]) =
                 (item, item, by_id);
         }
@@ -108,8 +105,10 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
             let untouched = untouched.min(moved);
             self.in_consequent[moved] = true;
             let split = Split { items: &self.by_id, in_consequent: &self.in_consequent };
-            let antecedent =
-                judge.lookup.count(self.prefixes[untouched], split.side(false, untouched));
+            let known = if size == 1 { self.omissions.without(moved) } else { None };
+            let antecedent = known.unwrap_or_else(|| {
+                judge.lookup.count(self.omissions.prefix(untouched), split.side(false, untouched))
+            });
             // A larger consequent can only lower the confidence.
             if rules.min_confidence.is_reached(self.figures.counts.both, antecedent) {
                 self.consequent.push(place);
@@ -119,7 +118,7 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
                         1 => judge.group.item_counts.get(self.by_id[moved]),
                         _ => judge.lookup.count(None, split.side(true, untouched)),
                     };
-                    if judge.admits_rule(split, &mut self.figures, self.chain) {
+                    if judge.admits_all || judge.admits_rule(split, &mut self.figures, self.chain) {
                         self.emit()?;
                     }
                 }

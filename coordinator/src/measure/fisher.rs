@@ -13,10 +13,7 @@ pub fn ln_p(counts: &Counts) -> f64 {
     let [both, left, right, all] =
         [counts.both, counts.antecedent, counts.consequent, counts.baskets]
             .map(|count| count.0 as f64);
-    let ln_exactly = |shared: f64| {
-        ln_binomial(left, shared) + ln_binomial(all - left, right - shared)
-            - ln_binomial(all, right)
-    };
+    let ln_exactly = |shared: f64| ln_chance(shared, left, right, all);
     // The chance of sharing one more basket, over that of sharing this many.
     let step = |shared: f64| {
         (left - shared) * (right - shared) / ((shared + 1.0) * (all - left - right + shared + 1.0))
@@ -44,6 +41,37 @@ fn series(steps: impl Iterator<Item = f64>) -> f64 {
         Some(*term)
     });
     1.0 + terms.take_while(|&term| term > 1e-18).sum::<f64>()
+}
+
+/// The logarithm of the chance of exactly `shared` baskets.
+///
+/// Logarithms of factorials would be huge and nearly cancel, losing a digit for
+/// each tenfold more baskets. So their leading terms are combined first, which
+/// leaves each cell of the table times the logarithm of its ratio to its mean.
+fn ln_chance(shared: f64, left: f64, right: f64, all: f64) -> f64 {
+    let excess = shared * all - left * right;
+    let cells = [
+        (shared, excess / (left * right)),
+        (left - shared, -excess / (left * (all - right))),
+        (right - shared, -excess / ((all - left) * right)),
+        (all - left - right + shared, excess / ((all - left) * (all - right))),
+    ];
+    let held = cells.into_iter().filter(|&(cell, _)| cell > 0.0);
+    let of_cells: f64 =
+        held.map(|(cell, above_mean)| cell * log1p(above_mean) + factorial_rest(cell)).sum();
+    let of_margins: f64 =
+        [left, right, all - left, all - right].into_iter().map(factorial_rest).sum();
+    of_margins - factorial_rest(all) - of_cells
+}
+
+/// ln n! less its leading terms, n ln n - n.
+fn factorial_rest(n: f64) -> f64 {
+    if n < 40.0 {
+        return lgamma(n + 1.0) - n * log(n.max(1.0)) + n;
+    }
+    let square = n * n;
+    0.5 * log(std::f64::consts::TAU * n)
+        + (1.0 / 12.0 - (1.0 / 360.0 - 1.0 / 1260.0 / square) / square) / n
 }
 
 fn ln_binomial(n: f64, k: f64) -> f64 {

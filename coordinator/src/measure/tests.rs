@@ -84,3 +84,11 @@ fn fisher_still_ranks_rules_where_its_value_underflows() {
     assert_eq!(Measure::Fisher.of(&weaker), 0.0);
     assert!(Measure::Fisher.merit(&stronger) > Measure::Fisher.merit(&weaker));
 }
+
+#[test]
+fn fisher_keeps_its_digits_among_many_baskets() {
+    let p = Measure::Fisher.of(&rule(9835, 18, 333, 10));
+    assert!((p / 5.95842351636131e-11 - 1.0).abs() < 1e-13, "{p}");
+    let p = Measure::Fisher.of(&rule(1_000_000_000, 1, 1000, 1));
+    assert!((p / 1e-6 - 1.0).abs() < 1e-13, "{p}");
+}

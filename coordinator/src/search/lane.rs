@@ -64,6 +64,7 @@ pub struct Searcher<'a> {
     limits: &'a Limits,
     pace: Pace,
     goal: Goal,
+    min_count: Count,
     tree: Tree,
     ledger: Ledger,
     clock: Instant,
@@ -81,6 +82,7 @@ impl<'a> Searcher<'a> {
             limits,
             pace: cluster.pace(),
             goal: plan.goal,
+            min_count: plan.min_count,
             tree: Tree::default(),
             ledger: Ledger::new(plan.goal),
             clock: Instant::now(),
@@ -167,6 +169,9 @@ impl<'a> Searcher<'a> {
             // Every basket of the row has an item that nothing below it will get, so none of that is closed.
             return self.tree.strike(row.slot);
         }
+        if self.goal.kind == Kind::Maximal && self.is_outgrown(row, shadows, later) {
+            return self.tree.strike(row.slot);
+        }
         let (children, perfect) = self.arrange(later, row.count);
 
         let length = depth + 2;
@@ -217,6 +222,13 @@ impl<'a> Searcher<'a> {
                 self.tree.strike(slot);
             }
         }
+    }
+
+    /// Whether a row stays frequent with all its later extensions and a shadow
+    /// added, even if no two of them cost it the same basket. If so, nothing below it is maximal.
+    fn is_outgrown(&self, row: &Member, shadows: &[Tally], later: &[Tally]) -> bool {
+        let lost: u64 = later.iter().map(|tally| row.count.0 - tally.count.0).sum();
+        shadows.iter().any(|shadow| shadow.count.0 >= self.min_count.0 + lost)
     }
 
     /// Orders a row's later extensions, and splits off the perfect ones. Those
