@@ -6,14 +6,17 @@ import sys
 
 from .options import parse_options
 from .programs.cobasket import Cobasket, build
-from .race import Race
 from .report import describe_set_up
 from .suites.formats import formats
-from .suites.mining import cluster, generated, itemsets, rules
+from .suites.measures import measures
+from .suites.mining import closed, cluster, generated, itemsets, maximal, rules
 from .suites.sales import sales
-from .suites.suite import Setting
+from .suites.suite import Findings, Setting
 
-SUITES = {suite.__name__: suite for suite in (itemsets, rules, generated, cluster, formats, sales)}
+SUITES = {
+    suite.__name__: suite
+    for suite in (itemsets, closed, maximal, rules, generated, cluster, formats, sales, measures)
+}
 
 
 def main() -> int:
@@ -21,25 +24,19 @@ def main() -> int:
     cobasket = Cobasket(options.cobasket or build())
     print(describe_set_up(cobasket.version(), options.method), flush=True)
 
-    races: list[Race] = []
+    found: list[Findings] = []
     for name in options.suites:
         findings = SUITES[name](Setting(options, cobasket))
-        races += findings.races
-        if findings.races:
+        found.append(findings)
+        if findings.markdown:
             print(f"\n### {name.capitalize()}\n\n{findings.markdown}", flush=True)
         else:
             hint = "check --only" if options.data else "check --only, or give --data DIR"
             print(f"{name}: no row to run; {hint}", file=sys.stderr)
 
-    failures = [
-        f"error: {race.row.name}: {outcome.entrant.name}: {outcome.verdict}"
-        for race in races
-        for outcome in race.outcomes
-        if outcome.fails_benchmark
-    ]
-    if failures:
-        sys.exit("\n".join(failures))
-    return 0 if races else 2
+    if failures := [failure for each in found for failure in each.failures]:
+        sys.exit("\n".join(f"error: {failure}" for failure in failures))
+    return 0 if any(each.markdown for each in found) else 2
 
 
 if __name__ == "__main__":

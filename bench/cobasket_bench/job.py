@@ -2,7 +2,16 @@
 
 import json
 from dataclasses import asdict, dataclass
+from enum import StrEnum, auto
 from typing import Self
+
+
+class Kind(StrEnum):
+    """Which of the frequent itemsets are wanted."""
+
+    FREQUENT = auto()
+    CLOSED = auto()
+    MAXIMAL = auto()
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,7 @@ class Job:
     min_count: int
     confidence_percent: int | None = None
     """Asks for rules with one consequent, in place of itemsets."""
+    kind: Kind = Kind.FREQUENT
     word_labels: bool = False
     sales: SalesColumns | None = None
     """Asks for CSV from a long file, in place of FIMI from FIMI."""
@@ -49,5 +59,5 @@ class Job:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        sales = fields.pop("sales")
-        return cls(**fields, sales=sales and SalesColumns(**sales))
+        kind, sales = Kind(fields.pop("kind")), fields.pop("sales")
+        return cls(**fields, kind=kind, sales=sales and SalesColumns(**sales))

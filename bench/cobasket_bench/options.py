@@ -22,6 +22,7 @@ class Options:
     peers: Sequence[str] | None
     only: Sequence[str]
     rows: int
+    millions: Sequence[int]
     method: Method
 
     def selects(self, row: str) -> bool:
@@ -51,6 +52,13 @@ def parse_options(suites: Sequence[str]) -> Options:
     add("--runs", type=_positive, default=5, metavar="N", help="timed runs (default: 5)")
     add("--output", choices=["discard", "file"], default="discard", help="where timed runs write")
     add("--rows", type=_positive, default=10**7, metavar="N", help="items sold, for `formats`")
+    add(
+        "--millions",
+        type=_sizes,
+        default=[1, 10],
+        metavar="A,B",
+        help="of baskets, for `generated` and `cluster` (default: 1,10)",
+    )
     add("--time-limit", type=float, default=600, metavar="SECONDS", help="a run (default: 600)")
     add(
         "--memory-limit",
@@ -72,6 +80,7 @@ def parse_options(suites: Sequence[str]) -> Options:
         peers=given.peers,
         only=given.only,
         rows=given.rows,
+        millions=given.millions,
         method=Method(given.runs, given.output == "file", limits),
     )
 
@@ -92,6 +101,10 @@ def _positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
     return int(text)
+
+
+def _sizes(text: str) -> Sequence[int]:
+    return [_positive(size) for size in text.split(",")]
 
 
 def _peers(text: str) -> Sequence[str]:

@@ -3,7 +3,7 @@
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -100,6 +100,15 @@ def run_race(row: Row, method: Method) -> Race:
         _check_answers(race, method.limits, Path(scratch))
         _time_in_turns(race, method, Path(scratch))
     return race
+
+
+def failures(races: Iterable[Race]) -> list[str]:
+    return [
+        f"{race.row.name}: {outcome.entrant.name}: {outcome.verdict}"
+        for race in races
+        for outcome in race.outcomes
+        if outcome.fails_benchmark
+    ]
 
 
 def _check_answers(race: Race, limits: Limits, scratch: Path) -> None:

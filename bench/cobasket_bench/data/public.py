@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ..job import Job, SalesColumns
+from ..job import Job, Kind, SalesColumns
 from ..paths import cached
 from ..routes.loading import read_sales
 from .writers import write_fimi
@@ -51,7 +51,9 @@ RULE_CONFIDENCE_PERCENT = 80
 class Workload:
     dataset: Dataset
     min_count: int
-    itemsets: int
+    frequent: int
+    closed: int
+    maximal: int
     rules: int | None
     """At 80% with one consequent. None where there are over 50 million."""
     held_out: bool = False
@@ -61,21 +63,25 @@ class Workload:
     def name(self) -> str:
         return f"{self.dataset.name} @ {self.min_count}"
 
-    def job(self, data: Path, confidence_percent: int | None = None) -> Job:
-        path = str(self.dataset.fimi_file(data))
-        return Job(path, self.dataset.baskets, self.min_count, confidence_percent)
+    def count(self, kind: Kind) -> int:
+        return {Kind.FREQUENT: self.frequent, Kind.CLOSED: self.closed, Kind.MAXIMAL: self.maximal}[
+            kind
+        ]
+
+    def job(self, data: Path) -> Job:
+        return Job(str(self.dataset.fimi_file(data)), self.dataset.baskets, self.min_count)
 
 
 WORKLOADS = [
-    Workload(RETAIL, 10, 189_400, 132_670, held_out=True),
-    Workload(RETAIL, 4, 4_106_008, 21_228_739),
-    Workload(QUEST, 100, 27_532, 65_959),
-    Workload(QUEST, 10, 411_365, 570_908, held_out=True),
-    Workload(BMS1, 36, 461_521, 2_844_483),
-    Workload(CHAIN, 20, 58_689, 26_750, held_out=True),
-    Workload(CHAIN, 10, 2_108_512, 12_790_764),
-    Workload(ONLINE_RETAIL, 200, 2_070, 111),
-    Workload(CHESS, 1600, 1_261_227, 9_848_972, held_out=True),
-    Workload(CHESS, 1000, 29_442_848, None),
-    Workload(MUSHROOM, 400, 3_771_727, 26_539_545),
+    Workload(RETAIL, 10, 189_400, 159_396, 62_996, 132_670, held_out=True),
+    Workload(RETAIL, 4, 4_106_008, 732_061, 319_380, 21_228_739),
+    Workload(QUEST, 100, 27_532, 26_806, 4_054, 65_959),
+    Workload(QUEST, 10, 411_365, 283_397, 127_264, 570_908, held_out=True),
+    Workload(BMS1, 36, 461_521, 64_762, 15_179, 2_844_483),
+    Workload(CHAIN, 20, 58_689, 53_558, 39_670, 26_750, held_out=True),
+    Workload(CHAIN, 10, 2_108_512, 218_848, 135_927, 12_790_764),
+    Workload(ONLINE_RETAIL, 200, 2_070, 2_070, 1_487, 111),
+    Workload(CHESS, 1600, 1_261_227, 366_529, 11_209, 9_848_972, held_out=True),
+    Workload(CHESS, 1000, 29_442_848, 4_445_373, 114_382, None),
+    Workload(MUSHROOM, 400, 3_771_727, 13_130, 1_477, 26_539_545),
 ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..job import Job, SalesColumns
+from ..job import Job, Kind, SalesColumns
 from ..paths import REPOSITORY
 from ..race import Entrant
 from .reports import printed_version, usual_syntax
@@ -37,14 +37,14 @@ class Cobasket:
         return [self.entrant(name, job, options) for name, options in THREAD_OPTIONS.items()]
 
     def entrant(self, name: str, job: Job, options: Sequence[str]) -> Entrant:
-        kind = "rules" if job.wants_rules else "itemsets"
-        command = [str(self.binary), kind, job.path, *_job_options(job), *options]
+        results = "rules" if job.wants_rules else "itemsets"
+        command = [str(self.binary), results, job.path, *_job_options(job), *options]
         return Entrant(
             name,
             # Without -o the results go to standard output, which the race discards.
             command=lambda output: [*command, "-o", str(output)] if output else command,
             reported_results=lambda _, folder: int(
-                json.loads((folder / SUMMARY).read_text())[kind]
+                json.loads((folder / SUMMARY).read_text())[results]
             ),
             syntax=usual_syntax(job),
             ours=True,
@@ -58,6 +58,8 @@ def sales_options(columns: SalesColumns) -> list[str]:
 
 def _job_options(job: Job) -> list[str]:
     options = ["--min-count", str(job.min_count), "--summary", SUMMARY]
+    if job.kind is not Kind.FREQUENT:
+        options.append(f"--{job.kind}")
     if job.wants_rules:
         options += ["--min-confidence", f"{job.confidence_percent}%", "--max-consequent", "1"]
     if job.sales:

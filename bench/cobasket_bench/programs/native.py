@@ -5,9 +5,12 @@ import shutil
 from dataclasses import dataclass
 
 from ..answers import Syntax
-from ..job import Job
+from ..job import Job, Kind
 from ..race import Entrant
 from .reports import find, printed_version
+
+BORGELT_TARGETS = {Kind.FREQUENT: "-ts", Kind.CLOSED: "-tc", Kind.MAXIMAL: "-tm"}
+LCM_COMMANDS = {Kind.FREQUENT: "Ff", Kind.CLOSED: "Cf", Kind.MAXIMAL: "Mf"}
 
 
 def _locate(name: str) -> str:
@@ -28,8 +31,10 @@ class Borgelt:
         return printed_version([self.name])
 
     def entrant(self, job: Job) -> Entrant:
-        # -o makes a rule's support that of both sides; -m2 rules out an empty antecedent.
-        target = ["-tr", "-o", "-m2", f"-c{job.confidence_percent}"] if job.wants_rules else ["-ts"]
+        target = [BORGELT_TARGETS[job.kind]]
+        if job.wants_rules:
+            # -o makes a rule's support that of both sides; -m2 rules out an empty antecedent.
+            target = ["-tr", "-o", "-m2", f"-c{job.confidence_percent}"]
         command = [_locate(self.name), *target, f"-s-{job.min_count}", "-v (%a)", job.path]
         return Entrant(
             self.name,
@@ -52,11 +57,19 @@ class Lcm:
         return "(prints no version)" if shutil.which(self.name) else None
 
     def entrant(self, job: Job) -> Entrant:
-        command = [_locate(self.name), "Ff", job.path, str(job.min_count)]
+        command = [_locate(self.name), LCM_COMMANDS[job.kind], job.path, str(job.min_count)]
         return Entrant(
             self.name,
             command=lambda output: [*command, str(output or os.devnull)],
-            # Its total includes the empty set.
-            reported_results=lambda messages, _: int(find(r"^(\d+)$", messages)) - 1,
+            reported_results=lambda messages, _: lcm_results(messages),
             syntax=Syntax.ITEMSETS,
         )
+
+
+def lcm_results(messages: str) -> int:
+    """lcm prints its total, then how many itemsets have each length from 0.
+
+    The empty set is always frequent, but closed only if no item is in every basket.
+    """
+    total, empty = find(r"^(\d+\n\d+)$", messages).split()
+    return int(total) - int(empty)

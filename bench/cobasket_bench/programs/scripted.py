@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..job import Job
+from ..job import Job, Kind
 from ..paths import BENCH, PACKAGE
 from ..race import Entrant
 from .reports import find, printed_version, usual_syntax
@@ -21,6 +21,7 @@ PACKAGES_NEEDED = {
     "efficient-apriori": ["efficient-apriori"],
     "pyspark": ["pyspark"],
 }
+MINERS_OFFERING = {Kind.CLOSED: ("pyfim", "rusket"), Kind.MAXIMAL: ("pyfim", "mlxtend")}
 
 
 def _script_entrant(name: str, command: list[str], job: Job) -> Entrant:
@@ -47,6 +48,8 @@ class PythonRoute:
         return self.miner if self.loader == "fimi" else f"{self.loader} + {self.miner}"
 
     def offers(self, job: Job) -> bool:
+        if job.kind is not Kind.FREQUENT and self.miner not in MINERS_OFFERING[job.kind]:
+            return False
         return (job.sales is None) == (self.loader == "fimi")
 
     def version(self) -> str | None:
@@ -88,7 +91,7 @@ class Arules:
         return printed_version(["Rscript", "-e", "packageVersion('arules')"])
 
     def entrant(self, job: Job) -> Entrant:
-        confidence = repr(job.float_confidence) if job.wants_rules else "none"
+        target = repr(job.float_confidence) if job.wants_rules else job.kind
         script = str(PACKAGE / "routes" / "arules.R")
-        command = ["Rscript", script, job.path, repr(job.float_support), confidence]
+        command = ["Rscript", script, job.path, repr(job.float_support), target]
         return _script_entrant(self.name, command, job)

@@ -1,4 +1,4 @@
-# Rscript arules.R FILE SUPPORT CONFIDENCE|none OUTPUT
+# Rscript arules.R FILE SUPPORT frequent|closed|maximal|CONFIDENCE OUTPUT
 
 suppressPackageStartupMessages(library(arules))
 
@@ -8,9 +8,14 @@ baskets <- as(strsplit(readLines(arguments[1]), " ", fixed = TRUE), "transaction
 thresholds <- list(support = as.numeric(arguments[2]), maxlen = max(size(baskets)))
 quiet <- list(verbose = FALSE)
 spaced <- function(sets) labels(sets, itemSep = " ", setStart = "", setEnd = "")
+targets <- c(
+  frequent = "frequent itemsets",
+  closed = "closed frequent itemsets",
+  maximal = "maximally frequent itemsets"
+)
 
-if (arguments[3] == "none") {
-  results <- eclat(baskets, thresholds, quiet)
+if (arguments[3] %in% names(targets)) {
+  results <- eclat(baskets, c(thresholds, target = targets[[arguments[3]]]), quiet)
   text <- spaced(items(results))
 } else {
   rule_thresholds <- list(confidence = as.numeric(arguments[3]), minlen = 2, maxtime = 0)

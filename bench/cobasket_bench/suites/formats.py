@@ -3,17 +3,14 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-
-import polars as pl
 
 from ..data import writers
 from ..data.generated import MEAN_BASKET_SIZE, Chain
 from ..job import Job, SalesColumns
 from ..paths import cached
 from ..programs.cobasket import THREAD_OPTIONS, sales_options
-from ..race import Outcome, Race, Row, run_race
+from ..race import Outcome, Race, Row, failures, run_race
 from ..report import megabytes, result_count, seconds, table
 from .suite import Findings, Setting
 
@@ -32,14 +29,14 @@ ONE_HOT = ("--layout", "one-hot")
 class Format:
     name: str
     suffix: str
-    write: Callable[[pl.DataFrame, Path], None]
+    write: Callable[[writers.Blocks, Path], None]
     options: Sequence[str] = ()
 
     def file(self, chain: Chain) -> Path:
-        return cached(chain.stem + self.suffix, lambda path: self.write(_sales(chain), path))
+        return cached(chain.stem + self.suffix, lambda path: self.write(chain.blocks(), path))
 
 
-FIMI = Format("FIMI", ".dat", lambda sales, path: writers.write_fimi([sales], path))
+FIMI = Format("FIMI", ".dat", writers.write_fimi)
 FULL_SIZE = [
     Format("ragged CSV", "-ragged.csv", writers.write_ragged_csv, (*BASKETS, "--no-header")),
     Format("braces", "-braces.txt", writers.write_braces),
@@ -69,12 +66,7 @@ def formats(setting: Setting) -> Findings:
             chosen.insert(0, FIMI)
             races.append(run_race(_row(setting, chain, chosen), setting.options.method))
             sections.append(_section(races[-1], chain, chosen))
-    return Findings(races, "\n\n".join(sections))
-
-
-@cache
-def _sales(chain: Chain) -> pl.DataFrame:
-    return pl.concat(chain.blocks())
+    return Findings("\n\n".join(sections), failures(races))
 
 
 def _row(setting: Setting, chain: Chain, chosen: Sequence[Format]) -> Row:

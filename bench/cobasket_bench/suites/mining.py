@@ -1,17 +1,17 @@
 """Itemsets and rules from FIMI files: against the peers, and across worker processes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ..data.generated import Chain
-from ..data.public import RULE_CONFIDENCE_PERCENT, WORKLOADS
-from ..job import Job
+from ..data.public import RULE_CONFIDENCE_PERCENT, WORKLOADS, Workload
+from ..job import Job, Kind
 from ..options import Options
 from ..programs.roster import fastest_peers
 from ..race import Entrant
 from ..report import Ratio, lead_over_best_peer, quotient
 from .suite import Case, Findings, Setting
 
-GENERATED_MILLIONS = (1, 10)
 GENERATED_COUNT_PER_MILLION = 100
 
 TWO_WORKERS = "2 workers"
@@ -23,11 +23,19 @@ CLUSTER_OPTIONS = {
 
 
 def itemsets(setting: Setting) -> Findings:
-    return setting.against_peers(_public_cases(setting.options, rules=False), fastest_peers())
+    return setting.against_peers(_itemset_cases(setting.options, Kind.FREQUENT), fastest_peers())
+
+
+def closed(setting: Setting) -> Findings:
+    return setting.against_peers(_itemset_cases(setting.options, Kind.CLOSED), fastest_peers())
+
+
+def maximal(setting: Setting) -> Findings:
+    return setting.against_peers(_itemset_cases(setting.options, Kind.MAXIMAL), fastest_peers())
 
 
 def rules(setting: Setting) -> Findings:
-    return setting.against_peers(_public_cases(setting.options, rules=True), fastest_peers())
+    return setting.against_peers(_rule_cases(setting.options), fastest_peers())
 
 
 def generated(setting: Setting) -> Findings:
@@ -41,7 +49,7 @@ def cluster(setting: Setting) -> Findings:
         return [setting.cobasket.entrant(name, job, how) for name, how in CLUSTER_OPTIONS.items()]
 
     cases = [
-        *_public_cases(setting.options, rules=False),
+        *_itemset_cases(setting.options, Kind.FREQUENT),
         *_generated_cases(setting.options, word_labels=(False,)),
     ]
     ratios: dict[str, Ratio] = {
@@ -55,17 +63,27 @@ def cluster(setting: Setting) -> Findings:
     return setting.compare((case.row(ours, roster.entrants) for case in cases), roster, ratios)
 
 
-def _public_cases(options: Options, *, rules: bool) -> Iterator[Case]:
+def _itemset_cases(options: Options, kind: Kind) -> Iterator[Case]:
+    for workload, job in _public_jobs(options):
+        yield Case(workload.name, replace(job, kind=kind), workload.count(kind), workload.held_out)
+
+
+def _rule_cases(options: Options) -> Iterator[Case]:
+    for workload, job in _public_jobs(options):
+        if workload.rules is not None:
+            rule_job = replace(job, confidence_percent=RULE_CONFIDENCE_PERCENT)
+            yield Case(workload.name, rule_job, workload.rules, workload.held_out)
+
+
+def _public_jobs(options: Options) -> Iterator[tuple[Workload, Job]]:
     for workload in WORKLOADS:
-        known = workload.rules if rules else workload.itemsets
-        if options.data and known is not None and options.selects(workload.name):
-            job = workload.job(options.data, RULE_CONFIDENCE_PERCENT if rules else None)
-            yield Case(workload.name, job, known, workload.held_out)
+        if options.data and options.selects(workload.name):
+            yield workload, workload.job(options.data)
 
 
 def _generated_cases(options: Options, word_labels: Iterable[bool]) -> Iterator[Case]:
     for words in word_labels:
-        for millions in GENERATED_MILLIONS:
+        for millions in options.millions:
             min_count = millions * GENERATED_COUNT_PER_MILLION
             name = f"{millions}M {'words' if words else 'numbers'} @ {min_count}"
             if options.selects(name):

@@ -7,7 +7,7 @@ from ..job import Job
 from ..options import Options
 from ..programs.cobasket import Cobasket
 from ..programs.roster import Roster
-from ..race import Entrant, Race, Row, run_race
+from ..race import Entrant, Row, failures, run_race
 from ..report import LEADS, Ratio, comparison
 
 
@@ -27,8 +27,9 @@ class Case:
 
 @dataclass(frozen=True)
 class Findings:
-    races: Sequence[Race]
-    markdown: str
+    markdown: str = ""
+    """Empty if there was nothing to run."""
+    failures: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Setting:
         self, rows: Iterable[Row], roster: Roster, ratios: Mapping[str, Ratio] = LEADS
     ) -> Findings:
         races = [run_race(row, self.options.method) for row in rows]
-        return Findings(races, comparison(races, roster.versions, ratios) if races else "")
+        if not races:
+            return Findings()
+        return Findings(comparison(races, roster.versions, ratios), failures(races))
 
     def against_peers(self, cases: Iterable[Case], default_peers: Sequence[str]) -> Findings:
         roster = self.roster(default_peers)
