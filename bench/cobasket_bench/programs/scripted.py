@@ -21,7 +21,7 @@ PACKAGES_NEEDED = {
     "efficient-apriori": ["efficient-apriori"],
     "pyspark": ["pyspark"],
 }
-MINERS_OFFERING = {Kind.CLOSED: ("pyfim", "rusket"), Kind.MAXIMAL: ("pyfim", "mlxtend")}
+MINERS_OFFERING = {Kind.CLOSED: ("pyfim",), Kind.MAXIMAL: ("pyfim", "mlxtend")}
 
 
 def _script_entrant(name: str, command: list[str], job: Job) -> Entrant:
