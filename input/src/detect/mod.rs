@@ -93,7 +93,7 @@ pub(crate) fn decide(
         chunk = source.rows.sample()?;
         records = source.origin.records(&chunk)?;
     }
-    let syntax = source.origin.syntax;
+    let (syntax, is_dat) = (source.origin.syntax, file.extension() == "dat");
 
     let (title_rows, role) = match &source.shape {
         Shape::Columns(_) => (0, Role::Data),
@@ -102,7 +102,7 @@ pub(crate) fn decide(
         }
         _ => match header::find(&records, options, precedent, syntax) {
             // A `.dat` file has a header only on evidence.
-            (_, Role::Unclear) if file.extension() == "dat" => (0, Role::Data),
+            (_, Role::Unclear) if is_dat => (0, Role::Data),
             found => found,
         },
     };
@@ -112,6 +112,7 @@ pub(crate) fn decide(
         _ => top.last().map(Record::to_strings),
     };
     let plan = Sample::new(names, rows, syntax, options)
+        .map(|sample| Sample { is_dat, ..sample })
         .and_then(|sample| make_plan(sample, role, &file.name(), options));
     let plan = match (role, plan) {
         (Role::Unclear, Ok(_)) => {

@@ -19,6 +19,8 @@ pub(super) struct Sample<'a> {
     pub rows: &'a [Record<'a>],
     pub ignored: Vec<usize>,
     pub syntax: Syntax,
+    /// The file is named as FIMI files are.
+    pub is_dat: bool,
 }
 
 impl<'a> Sample<'a> {
@@ -51,7 +53,7 @@ impl<'a> Sample<'a> {
         ignored.extend((0..names.len()).filter(is_index));
         ignored.sort_unstable();
         ignored.dedup();
-        Ok(Self { names, has_names, rows, ignored, syntax })
+        Ok(Self { names, has_names, rows, ignored, syntax, is_dat: false })
     }
 
     /// The columns that may hold items.

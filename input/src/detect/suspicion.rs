@@ -50,7 +50,7 @@ impl Suspicion {
 /// The first sign, if any, that the cells are not all items.
 pub(super) fn examine(sample: &Sample<'_>) -> Option<Suspicion> {
     if fimi::is_fimi(sample.rows, sample.syntax) {
-        return fimi::key_column(sample).map(Suspicion::Id);
+        return fimi::examine(sample);
     }
     let is_sequence = |last: &str| matches!(last, "-1" | "-2") || last.contains(':');
     let is_spmf = sample.syntax == Syntax::Words

@@ -95,6 +95,9 @@ fn regular_tables_are_not_baskets() {
         rows(|n| format!("{},{}", n * 7 % 11, n * 5 % 13)),
         rows(|n| format!("{} {}", n / 3, n * 5 % 13)),
         rows(|n| format!("{} {} 1", n + 1, n * 5 % 13)),
+        rows(|n| format!("{} {}", 1000 + n * 7 % 17, n * 5 % 13)),
+        rows(|n| format!("{} 7 {}", n + 1, "8 9 ".repeat(n % 2))),
+        rows(|n| format!("{} {} 1 0", n % 2, n / 20)),
         rows(|n| format!("{},{},1", n % 2, n / 20)),
         format!("Q1,Q2,Q3,Q4\n{survey}"),
         survey,
@@ -122,6 +125,13 @@ fn whole_numbers_and_spaces_are_fimi() {
     assert_reads("a", "1 2 3\n".repeat(50), "", &"1+2+3 ".repeat(50));
     let runs = "1 2\n".repeat(14) + &"3 4\n".repeat(36);
     assert_reads("a", runs, "", &("1+2 ".repeat(14) + &"3+4 ".repeat(36)));
+    let windows: Vec<String> = (10..50).map(|n| format!("{n} {}", n + 1)).collect();
+    assert_reads(
+        "a.dat",
+        windows.join("\n"),
+        "",
+        &windows.join("\n").replace(' ', "+").replace('\n', " "),
+    );
     assert_reads("a.dat", "caviar\ntea jam\ntea\n", "", "caviar tea+jam tea");
 
     let items = prop_oneof![Just(3u32), Just(30), Just(100_000)];
