@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cobasket_coordinator::{Cluster, Dataset, RemoteWorkers, Source, Unmatched};
 use cobasket_input::{Catalog, Reader};
-use cobasket_output::{counted, grouped, printable};
+use cobasket_output::{Provenance, counted, grouped, printable};
 
 use crate::args::{ClusterArgs, DataArgs};
 use crate::failure::{Failure, say};
@@ -63,6 +63,31 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
     say(&reading);
     unmatched.iter().for_each(say_unmatched);
     Ok(Loaded { dataset, progress, local_workers })
+}
+
+/// What a report says about the input.
+pub fn provenance(data: &DataArgs, dataset: &Dataset) -> Provenance {
+    // The description of workers' own files names their addresses, which a report must not hold.
+    let reading = match &data.on_workers {
+        Some(glob) => format!("{glob} on each worker"),
+        None => dataset.description().to_owned(),
+    };
+    let catalog = data.catalog.catalog.as_ref().map(|path| path.display().to_string());
+    let excluded: Vec<String> = data.exclude.iter().map(ToString::to_string).collect();
+    let steps = [
+        ("Only rows where", data.input.conditions.join(" and ")),
+        ("Product list", catalog.unwrap_or_default()),
+        ("Items named by", data.catalog.label.clone().unwrap_or_default()),
+        ("Items rolled up to", data.catalog.roll_up.clone().unwrap_or_default()),
+        ("Items left out", excluded.join(", ")),
+        ("Grouped by", data.input.by.clone().unwrap_or_default()),
+    ];
+    Provenance {
+        reading,
+        steps: steps.into_iter().filter(|(_, text)| !text.is_empty()).collect(),
+        items: dataset.items().len(),
+        commonest: dataset.commonest_items(Provenance::COMMONEST),
+    }
 }
 
 pub fn say_unmatched(unmatched: &Unmatched) {

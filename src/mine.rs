@@ -5,11 +5,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cobasket_coordinator::Answer;
-use cobasket_output::{self as output, Destination, Style, counted};
+use cobasket_output::{self as output, Destination, Provenance, Style, counted};
 
 use crate::args::{MiningArgs, OutputArgs, RulesArgs};
 use crate::failure::{Failure, say};
-use crate::load::{Loaded, load, say_unmatched};
+use crate::load::{Loaded, load, provenance, say_unmatched};
 use crate::summary::Summary;
 use crate::{advice, saving};
 
@@ -26,6 +26,7 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
         .filter_map(|pattern| dataset.unmatched(pattern))
         .for_each(|unmatched| say_unmatched(&unmatched));
     let (items, workers) = (dataset.items().len(), dataset.workers());
+    let provenance = provenance(&args.data, &dataset);
     progress.searching();
     let answer = dataset
         .mine(&query, &|event| progress.observe(event))
@@ -42,7 +43,8 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
         output::Error::Run(error) => advice::explain(error, &query),
         output::Error::TooLong(message) => Failure::Run(message),
     };
-    let (results, destination) = write_results(&answer, &args.output, &style).map_err(explain)?;
+    let (results, destination) =
+        write_results(&answer, &args.output, &style, &provenance).map_err(explain)?;
     if let Some(path) = &args.output.summary {
         let summary = Summary::new(&answer, items, results, &workers, started.elapsed());
         write_summary(&summary, path).map_err(|error| Failure::writing(path.display(), error))?;
@@ -62,11 +64,12 @@ fn write_results(
     answer: &Answer,
     args: &OutputArgs,
     style: &Style,
+    provenance: &Provenance,
 ) -> Result<(u64, Destination), output::Error> {
     let mut destination =
         args.file().map_or_else(|| Ok(Destination::stdout()), |path| Destination::file(path))?;
     if !args.count_only {
-        return Ok((output::write(answer, style, &mut destination)?, destination));
+        return Ok((output::write(answer, style, provenance, &mut destination)?, destination));
     }
     let results = answer.rows().count()?;
     writeln!(destination, "{}", args.limit.map_or(results, |limit| results.min(limit as u64)))?;

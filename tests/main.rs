@@ -6,4 +6,5 @@ mod options;
 mod output;
 mod properties;
 mod recommend;
+mod report;
 mod support;

@@ -9,7 +9,7 @@ pub struct Decimal {
     pub(crate) digits: i128,
     pub(crate) exponent: i32,
     /// The nearest floating-point number.
-    pub(crate) rounded: f64,
+    pub rounded: f64,
 }
 
 impl FromStr for Decimal {

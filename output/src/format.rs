@@ -20,10 +20,12 @@ pub enum Format {
     Parquet,
     /// A workbook with one sheet.
     Xlsx,
+    /// A report: one web page, with a table and charts.
+    Html,
 }
 
 /// Each format's name, then the other extensions that mean it.
-const NAMES: [(Format, &str, &[&str]); 7] = [
+const NAMES: [(Format, &str, &[&str]); 8] = [
     (Format::Table, "table", &[]),
     (Format::Csv, "csv", &[]),
     (Format::Tsv, "tsv", &["tab"]),
@@ -31,10 +33,11 @@ const NAMES: [(Format, &str, &[&str]); 7] = [
     (Format::Fimi, "fimi", &["dat"]),
     (Format::Parquet, "parquet", &["pq"]),
     (Format::Xlsx, "xlsx", &[]),
+    (Format::Html, "html", &["htm"]),
 ];
 
 /// Extensions that promise something other than what any format writes.
-const FOREIGN: [&str; 10] = ["json", "xml", "html", "htm", "pdf", "xls", "ods", "gz", "zst", "zip"];
+const FOREIGN: [&str; 8] = ["json", "xml", "pdf", "xls", "ods", "gz", "zst", "zip"];
 
 impl Format {
     /// The name of each format.

@@ -9,6 +9,7 @@ mod notation;
 mod numbers;
 mod ordered;
 mod parquet;
+mod report;
 mod results;
 mod row_lines;
 pub mod spreadsheet;
@@ -25,6 +26,7 @@ pub use format::Format;
 pub use notation::in_braces;
 pub use numbers::{counted, grouped, percent};
 pub use ordered::write_in_order;
+pub use report::Provenance;
 pub use table::{lay_out, printable};
 
 use columns::Columns;
@@ -61,16 +63,22 @@ pub struct Style {
 
 /// Writes the results, and returns how many there are before any limit.
 /// If there are too many, for the query or for the format, it writes nothing.
-pub fn write(answer: &Answer, style: &Style, out: &mut (dyn Write + Send)) -> Result<u64, Error> {
+pub fn write(
+    answer: &Answer,
+    style: &Style,
+    provenance: &Provenance,
+    out: &mut (dyn Write + Send),
+) -> Result<u64, Error> {
     let rows = answer.rows();
     let columns = Columns::new(answer, style);
-    let results = Results::new(answer, &rows, style)?;
+    let results = || Results::new(answer, &rows, style);
     match style.format {
-        Format::Table => table::write(answer, style, results, out),
-        Format::Parquet => parquet::write(answer, &columns, results, out),
-        Format::Xlsx => xlsx::write(answer, &columns, results, out),
+        Format::Table => table::write(answer, style, results()?, out),
+        Format::Parquet => parquet::write(answer, &columns, results()?, out),
+        Format::Xlsx => xlsx::write(answer, &columns, results()?, out),
+        Format::Html => report::write(answer, style, provenance, out),
         Format::Csv | Format::Tsv | Format::Jsonl | Format::Fimi => {
-            lines::write(answer, style.format, &columns, results, out)
+            lines::write(answer, style.format, &columns, results()?, out)
         }
     }
 }

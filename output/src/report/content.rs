@@ -1,0 +1,163 @@
+//! The JSON document that the page shows. `page/data.js` reads it.
+
+use std::collections::HashMap;
+
+use cobasket_common::ItemId;
+use cobasket_coordinator::{Answer, LEAST_GROUP_COUNT, Measure, OwnedRow, Row};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::leaders::{Leaders, identity};
+use super::plot::Grid;
+use super::run::{self, Provenance};
+use super::survey::{self, Survey};
+use crate::Style;
+use crate::columns::{Columns, Number};
+
+#[derive(Serialize)]
+pub struct Content<'a> {
+    are_rules: bool,
+    baskets: u64,
+    items: usize,
+    run: Vec<(&'static str, String)>,
+    commonest_items: Vec<(&'a str, u64)>,
+    /// Results before any limit.
+    found: u64,
+    /// Results within the limit, by their number of items.
+    lengths: Vec<(usize, u64)>,
+    selection: Selection,
+    labels: Vec<&'a str>,
+    /// The names of each row's numbers, as in CSV.
+    columns: Vec<String>,
+    /// The measures that the user asked to see.
+    measures: Vec<&'static str>,
+    sort: Option<&'static str>,
+    rows: Vec<ListedRow>,
+    grid: Option<Grid>,
+    /// Each with its place in the grid, its rules, their typical lift, and its strongest row.
+    cells: Vec<(usize, u64, f64, usize)>,
+    /// `None` if the baskets are not in groups.
+    groups: Option<Vec<Group<'a>>>,
+    small_groups: Vec<(&'a str, u64)>,
+    least_group_count: u64,
+}
+
+/// The most rows of each kind that are listed.
+#[derive(Serialize)]
+struct Selection {
+    best: usize,
+    commonest: usize,
+    links: usize,
+    of_each_group: usize,
+}
+
+/// Its group, its two sides as places in `labels`, its cell in the plot, and its numbers.
+#[derive(Serialize)]
+struct ListedRow(usize, Vec<usize>, Vec<usize>, Option<usize>, Vec<Value>);
+
+#[derive(Serialize)]
+struct Group<'a> {
+    name: Option<&'a str>,
+    baskets: u64,
+    results: u64,
+    /// Places in `rows`.
+    special: Vec<usize>,
+}
+
+/// Distinct values, numbered in the order in which they were first met.
+struct Numbered<K, V> {
+    places: HashMap<K, usize>,
+    values: Vec<V>,
+}
+
+impl<K: Eq + std::hash::Hash, V> Numbered<K, V> {
+    fn new() -> Self {
+        Numbered { places: HashMap::new(), values: Vec::new() }
+    }
+
+    fn place(&mut self, key: K, value: V) -> usize {
+        *self.places.entry(key).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() - 1
+        })
+    }
+}
+
+impl<'a> Content<'a> {
+    pub fn new(
+        answer: &'a Answer,
+        style: &Style,
+        provenance: &'a Provenance,
+        best: &[OwnedRow],
+        survey: &Survey<'_>,
+        found: u64,
+    ) -> Content<'a> {
+        let mut listed = Numbered::new();
+        for row in best.iter().map(OwnedRow::as_row).chain(survey.picks()) {
+            listed.place(identity(&row), row);
+        }
+        let places = |leaders: &Leaders| -> Vec<usize> {
+            leaders.rows().map(|row| listed.places[&identity(&row)]).collect()
+        };
+
+        let measures: Vec<_> = style.sort.iter().chain(&style.measures).copied().collect();
+        let columns = Columns::new(answer, &Style { measures: measures.clone(), ..*style });
+        let grid = survey.plot.as_ref().map(|plot| plot.grid);
+        let mut labels = Numbered::new();
+        let mut label = |item: ItemId| labels.place(item, answer.vocabulary.label(item));
+        let list = |row: &Row<'_>| {
+            ListedRow(
+                row.group,
+                row.antecedent_items().map(&mut label).collect(),
+                row.consequent_items().map(&mut label).collect(),
+                grid.map(|grid| grid.cell_of(row.figures)),
+                columns.numbers.iter().map(|column| to_json(column.of(row.figures))).collect(),
+            )
+        };
+        let rows = listed.values.iter().map(list).collect();
+
+        let cells = survey.plot.iter().flat_map(|plot| &plot.cells).map(|(&place, cell)| {
+            (place, cell.rules, cell.typical_lift(), places(&cell.strongest)[0])
+        });
+        let groups = answer.groups.iter().zip(&survey.groups).map(|(group, surveyed)| Group {
+            name: group.name.as_deref(),
+            baskets: group.baskets.0,
+            results: surveyed.results,
+            special: places(&surveyed.special),
+        });
+        Content {
+            are_rules: answer.query.rules.is_some(),
+            baskets: answer.baskets.0,
+            items: provenance.items,
+            run: run::describe(answer, provenance),
+            commonest_items: provenance.commonest.iter().map(|it| (&*it.0, it.1.0)).collect(),
+            found,
+            lengths: survey.lengths.clone().into_iter().collect(),
+            selection: Selection {
+                best: best.len(),
+                commonest: survey::COMMONEST,
+                links: survey::LINKS,
+                of_each_group: survey::strongest_in_a_group(answer),
+            },
+            labels: labels.values,
+            columns: columns.numbers.into_iter().map(|column| column.name).collect(),
+            measures: measures.into_iter().map(Measure::name).collect(),
+            sort: style.sort.map(Measure::name),
+            rows,
+            grid,
+            cells: cells.collect(),
+            groups: answer.is_grouped().then(|| groups.collect()),
+            small_groups: answer.small_groups.iter().map(|it| (&*it.name, it.baskets.0)).collect(),
+            least_group_count: LEAST_GROUP_COUNT.0,
+        }
+    }
+}
+
+/// What JSON has no number for is text that JavaScript's `Number` reads.
+fn to_json(number: Number) -> Value {
+    match number {
+        Number::Count(count) => count.0.into(),
+        Number::Measure(value) if value.is_finite() => value.into(),
+        Number::Measure(value) => value.to_string().replace("inf", "Infinity").into(),
+    }
+}

@@ -1,0 +1,113 @@
+// The strongest links among the results in view. A result of more than two
+// items is drawn with a junction, so that no line claims a link that was not found.
+
+const MOST_LINKS = 20;
+const MOST_ITEMS = 26;
+const LONGEST_LABEL = 24;
+
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
+
+/** The shortest results and among those the strongest, one for each set of items. */
+function strongestLinks(matches) {
+  const candidates = matches
+    .filter(({ items }) => items.length > 1 && items.length <= MOST_ITEMS)
+    .sort((a, b) => a.items.length - b.items.length || b[strength] - a[strength]);
+  const links = new Map();
+  let labels = new Set();
+  for (const result of candidates) {
+    labels = new Set([...labels, ...result.items]);
+    if (links.size === MOST_LINKS || labels.size > MOST_ITEMS) break;
+    const key = JSON.stringify([...result.items].sort());
+    if (!links.has(key)) links.set(key, result);
+  }
+  return [...links.values()];
+}
+
+function itemNode(label) {
+  const letters = [...label];
+  const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : label;
+  return { label, text, width: ruler.measureText(text).width + 16, height: 22, neighbours: new Set() };
+}
+
+/** The nodes, and for each result its junction, if it needs one, and its edges. */
+function buildGraph(chosen) {
+  const labels = new Set(chosen.flatMap((result) => result.items));
+  const nodes = new Map([...labels].map((label) => [label, itemNode(label)]));
+  const links = chosen.map((result) => {
+    const ends = result.items.map((label) => nodes.get(label));
+    if (ends.length === 2) return { result, edges: [{ from: ends[0], to: ends[1], hasHead: areRules }] };
+    const junction = { width: 8, height: 8, neighbours: new Set() };
+    const edge = (end, place) =>
+      place < result.antecedent.length ? { from: end, to: junction } : { from: junction, to: end, hasHead: true };
+    return { result, junction, edges: ends.map(edge) };
+  });
+  for (const { from, to } of links.flatMap((link) => link.edges)) {
+    from.neighbours.add(to);
+    to.neighbours.add(from);
+  }
+  return { nodes: [...nodes.values()], links };
+}
+
+function drawEdge({ from, to, hasHead }) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  if (!hasHead) return svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
+  // The head stops at the edge of the label.
+  const covered = Math.min((to.width / 2 + 2) / Math.abs(dx), (to.height / 2 + 2) / Math.abs(dy));
+  const [x, y] = [to.x - covered * dx, to.y - covered * dy];
+  const transform = `translate(${x} ${y}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
+  return [svg("line", { x1: from.x, y1: from.y, x2: x, y2: y }), svg("path", { d: "M-1 0l-6 -2.5v5z", transform })];
+}
+
+function drawLink({ result, junction, edges }) {
+  const colour = areRules ? liftColour(result.lift) : "var(--bar)";
+  const pointerenter = () => show(byId("graph-readout"), explained(result));
+  return svg("g", { class: "link", stroke: colour, fill: colour, pointerenter },
+    edges.map(drawEdge),
+    junction ? svg("circle", { cx: junction.x, cy: junction.y, r: 3 }) : []);
+}
+
+function drawNode({ label, text, x, y, width, height }) {
+  const click = () => listItem(label);
+  const keydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    click();
+  };
+  return svg("g", { class: "node", role: "button", tabindex: 0, click, keydown },
+    svg("title", {}, label),
+    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 6 }),
+    svg("text", { x, y }, text));
+}
+
+function graphNote(links, words) {
+  const which = `${noun}s${words && ` ${words}`}`;
+  if (links.length === 0) return `No links among the ${which}.`;
+  const lines = areRules ? "An arrow reads “baskets with this also have that”, and is coloured by lift." : "A line joins items that share baskets.";
+  const junctions = links.some((link) => link.junction) ? " Lines that meet at a dot belong together." : "";
+  return `${whole(links.length)} of the shortest ${which}, with the highest ${strength}. ${lines}${junctions}`;
+}
+
+function drawGraph({ matches, words }) {
+  const { nodes, links } = buildGraph(strongestLinks(matches));
+  const drawCluster = (cluster) =>
+    canvas(...layOut(cluster, byId("graph").clientWidth),
+      links.filter(({ edges }) => cluster.includes(edges[0].from)).map(drawLink),
+      cluster.filter((node) => "label" in node).map(drawNode));
+  show(byId("graph"), clusters(nodes).map(drawCluster));
+  byId("graph-note").textContent = graphNote(links, words);
+  byId("graph-readout").textContent = `Point at a line to read it, or choose an item to list its ${noun}s.`;
+}
+
+/** The graph is above the search box, which must stay put when the graph's height changes. */
+function redrawGraph(view) {
+  const tableTop = () => byId("table-section").getBoundingClientRect().top;
+  const before = tableTop();
+  drawGraph(view);
+  scrollBy(0, tableTop() - before);
+}
+
+if (!byId("graph-section").hidden) {
+  watchers.push(redrawGraph);
+  drawToWidth(byId("graph"), () => drawGraph(currentView()));
+}

@@ -1,0 +1,57 @@
+// Each group beside the chain, and the groups that were too small to mine.
+
+const FIRST_GROUPS = 6;
+const MORE_GROUPS = 30;
+
+function comparison(result) {
+  const trials = areRules ? "antecedent_count" : "baskets";
+  const line = (name, prefix) => {
+    const [share, count, among] = [compared, "count", trials].map((column) => result[prefix + column]);
+    // An itemset's support is often too small to see on a scale that runs to 100%.
+    const length = areRules ? share : share / result.support;
+    return bar(name, length, `${percent(share)} · ${whole(count)} of ${whole(among)}`);
+  };
+  return html("li", {}, sentence(result), html("ol", { class: "bars pair" }, line("Here", ""), line("Chain", "chain_")));
+}
+
+function groupCard(group) {
+  const found = counted(group.results, noun);
+  const click = () => listOnly({ group: report.groups.indexOf(group) });
+  const nothing = group.results > 0 ? "Nothing holds more often here than in the chain." : "Nothing reaches the thresholds here.";
+  return html("article", {},
+    html("h3", {}, group.name),
+    html("span", { class: "detail" }, `${counted(group.baskets, "basket")} · `, group.results > 0 ? html("button", { click }, found) : found),
+    html("ul", {}, group.special.length > 0 ? group.special.map((place) => comparison(results[place])) : html("li", {}, nothing)));
+}
+
+function drawGroups(shown) {
+  const wanted = byId("group-search").value.trim().toLowerCase();
+  const isWanted = (name) => name.toLowerCase().includes(wanted);
+  const matches = report.groups.filter(({ name }) => isWanted(name));
+  if (byId("group-order").value === "size") matches.sort((a, b) => b.baskets - a.baskets);
+  show(byId("groups"), matches.slice(0, shown).map(groupCard));
+  const first = shown < matches.length ? `The first ${whole(shown)} of ` : "";
+  byId("group-matches").textContent = `${first}${counted(matches.length, "mined group")}.`;
+  byId("more-groups").hidden = shown >= matches.length;
+  drawSmallGroups(report.small_groups.filter(([name]) => isWanted(name)));
+}
+
+function drawSmallGroups(groups) {
+  const [summary, note, list] = byId("small-groups").children;
+  const least = report.least_group_count;
+  byId("small-groups").hidden = groups.length === 0;
+  summary.textContent = `${counted(groups.length, "group")} too small to mine`;
+  note.textContent = `The minimum count would be under ${least} baskets there. To mine them, add --min-count ${least}.`;
+  show(list, groups.map(([name, baskets]) => html("li", {}, html("bdi", {}, name), ` (${counted(baskets, "basket")})`)));
+}
+
+if (report.groups) {
+  byId("groups-note").textContent =
+    `The ${noun}s whose ${compared} in a group is most clearly above that in the whole chain, allowing for the number of baskets. ` +
+    (kept < report.found ? `Only the ${whole(kept)} best ${noun}s are compared. ` : "") +
+    "Among many comparisons some stand out by chance, so check the counts.";
+  for (const id of ["group-search", "group-order"]) byId(id).addEventListener("input", () => drawGroups(FIRST_GROUPS));
+  byId("more-groups").addEventListener("click", () => drawGroups(byId("groups").children.length + MORE_GROUPS));
+  addEventListener("beforeprint", () => (byId("small-groups").open = true));
+  drawGroups(FIRST_GROUPS);
+}

@@ -1,0 +1,100 @@
+//! Counts every rule in a grid of support by confidence.
+
+use std::collections::BTreeMap;
+
+use cobasket_coordinator::{Answer, Figures, Measure, Row};
+use serde::Serialize;
+
+use super::leaders::Leaders;
+
+const COLUMNS: usize = 72;
+const ROWS: usize = 24;
+
+/// Logarithms are summed as whole numbers of this part, as a sum of floats depends on its order.
+const PARTS: f64 = (1 << 24) as f64;
+
+/// Support runs across on a logarithmic scale, and confidence runs up to 1.
+#[derive(Clone, Copy, Serialize)]
+pub struct Grid {
+    columns: usize,
+    rows: usize,
+    least_support: f64,
+    most_support: f64,
+    least_confidence: f64,
+}
+
+impl Grid {
+    /// One that has room for any rule of the answer, or `None` for itemsets.
+    fn new(answer: &Answer) -> Option<Grid> {
+        let least_confidence = answer.query.rules?.min_confidence.rounded().min(0.9);
+        let groups = answer.groups.iter();
+        let least = groups.map(|group| group.min_count.0 as f64 / group.baskets.0 as f64);
+        let least_support = least.fold(0.9, f64::min);
+        let most_support = match answer.vocabulary.counts().iter().max() {
+            Some(commonest) if !answer.is_grouped() => commonest.0 as f64 / answer.baskets.0 as f64,
+            _ => 1.0,
+        };
+        let most_support = most_support.max(least_support / 0.9);
+        Some(Grid { columns: COLUMNS, rows: ROWS, least_support, most_support, least_confidence })
+    }
+
+    /// Cells are numbered up each column, from the left.
+    pub fn cell_of(&self, figures: &Figures) -> usize {
+        let across = (Measure::Support.of(figures) / self.least_support)
+            .log(self.most_support / self.least_support);
+        let up = (Measure::Confidence.of(figures) - self.least_confidence)
+            / (1.0 - self.least_confidence);
+        let step = |share: f64, steps: usize| ((share * steps as f64) as usize).min(steps - 1);
+        step(across, self.columns) * self.rows + step(up, self.rows)
+    }
+}
+
+pub struct Cell {
+    pub rules: u64,
+    log_lifts: i128,
+    /// The rule with the highest lift.
+    pub strongest: Leaders,
+}
+
+impl Default for Cell {
+    fn default() -> Cell {
+        Cell { rules: 0, log_lifts: 0, strongest: Leaders::new(1) }
+    }
+}
+
+impl Cell {
+    /// The geometric mean, which a few extreme rules do not sway.
+    pub fn typical_lift(&self) -> f64 {
+        (self.log_lifts as f64 / PARTS / self.rules as f64).exp()
+    }
+}
+
+pub struct Plot {
+    pub grid: Grid,
+    /// Those that hold a rule.
+    pub cells: BTreeMap<usize, Cell>,
+}
+
+impl Plot {
+    /// `None` for itemsets, which have no confidence.
+    pub fn new(answer: &Answer) -> Option<Plot> {
+        Some(Plot { grid: Grid::new(answer)?, cells: BTreeMap::new() })
+    }
+
+    pub fn add(&mut self, row: &Row<'_>) {
+        let lift = Measure::Lift.of(row.figures);
+        let cell = self.cells.entry(self.grid.cell_of(row.figures)).or_default();
+        cell.rules += 1;
+        cell.log_lifts += i128::from((lift.ln() * PARTS).round() as i64);
+        cell.strongest.offer((lift, Measure::Count.of(row.figures)), row);
+    }
+
+    pub fn merge(&mut self, other: &Plot) {
+        for (&place, other) in &other.cells {
+            let cell = self.cells.entry(place).or_default();
+            cell.rules += other.rules;
+            cell.log_lifts += other.log_lifts;
+            cell.strongest.merge(&other.strongest);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+// Uses the HTML report as a reader would.
+//
+//     cargo build && node --test tests/browser/report.test.mjs
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, afterEach, before, describe, it } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import { Browser } from "./browser.mjs";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const cobasket = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/cobasket");
+const SHOP = join(root, "examples/shop.csv");
+const PHONE = { width: 375, height: 700 };
+
+describe("the report", () => {
+  const folder = mkdtempSync(join(tmpdir(), "cobasket-report-"));
+  let browser;
+
+  const mine = (command, file, options) =>
+    execFileSync(cobasket, [command, file, ...(options.match(/\S+/g) ?? [])], { cwd: folder, encoding: "utf8", stdio: "pipe" });
+
+  const rulesOf = (options) => mine("rules", SHOP, `${options} --format jsonl`).trim().split("\n").map((line) => JSON.parse(line));
+
+  async function open(command, file, options = "", screen = {}) {
+    mine(command, file, `${options} -o report.html`);
+    await browser.open(join(folder, "report.html"), screen);
+  }
+
+  function fileOf(name, lines) {
+    writeFileSync(join(folder, name), lines.join("\n"));
+    return name;
+  }
+
+  const text = async (selector) => (await browser.texts(selector))[0];
+  const column = (title) => browser.texts(`td[data-label="${title}"]`);
+  const overflow = () => browser.run(() => document.documentElement.scrollWidth - innerWidth);
+
+  before(async () => (browser = await Browser.start(join(folder, "profile"))));
+
+  afterEach(() => {
+    assert.deepEqual(browser.problems, []);
+    assert.equal(browser.requests.length, 1, "only the page itself is loaded");
+  });
+
+  after(async () => {
+    await browser?.stop();
+    rmSync(folder, { recursive: true, maxRetries: 5 });
+  });
+
+  it("reads each rule as a sentence with its counts", async () => {
+    await open("rules", fileOf("few.txt", ["{tea,jam}{tea,jam}{tea,jam}{tea}{ham}"]), "--max confidence=0.8");
+    assert.deepEqual(await browser.texts("#rows td"), [
+      "Baskets with tea also have jam\n3 of 4 do (75.0%), against 60.0% of all baskets",
+      ...["3", "60.0%", "75.0%", "1.25"],
+    ]);
+  });
+
+  it("searches for every word, in any letter case", async () => {
+    await open("rules", SHOP);
+    await browser.type("#search", "GIN tonic");
+    const expected = rulesOf("").filter((rule) => ["gin", "tonic water"].every((item) => [...rule.antecedent, ...rule.consequent].includes(item)));
+    assert.equal(await text("#matches"), `${expected.length} rules matching “GIN tonic”.`);
+    assert.deepEqual((await browser.texts("#graph text")).sort(), ["gin", "limes", "tonic water"]);
+    await browser.click("#clear");
+    assert.equal(await text("#matches"), `The first 15 of ${rulesOf("").length} rules.`);
+  });
+
+  it("sorts either way, by mouse and by keyboard", async () => {
+    await open("rules", SHOP);
+    const counts = rulesOf("--sort count").map((rule) => String(rule.count));
+    await browser.click("#headings button");
+    assert.deepEqual(await column("Baskets"), counts.slice(0, 15));
+    await browser.press("Enter");
+    assert.deepEqual(await column("Baskets"), counts.reverse().slice(0, 15));
+    assert.deepEqual(await browser.texts("[aria-sort=ascending]"), ["Baskets"]);
+  });
+
+  it("starts in the order of the run, whatever the measure", async () => {
+    const measures = Object.keys(rulesOf("--measures all --limit 1")[0]).filter((name) => !/cedent|sequent/.test(name));
+    for (const measure of measures) {
+      await open("rules", SHOP, `--sort ${measure}`);
+      const expected = rulesOf(`--sort ${measure} --limit 15`).flatMap((rule) => [...rule.antecedent, ...rule.consequent]);
+      assert.deepEqual(await browser.texts("#rows .item"), expected, measure);
+      assert.ok(!(await browser.texts("#glossary dd")).includes(""), `${measure} is explained`);
+    }
+  });
+
+  it("lists the rules of a dot that is chosen by keyboard", async () => {
+    await open("rules", SHOP);
+    await browser.run(() => document.getElementById("plot").focus());
+    await browser.press("ArrowRight");
+    const strongest = await text("#plot-readout .detail");
+    await browser.press("Enter");
+    assert.match(await text("#matches"), /in the chosen dot/);
+    assert.equal(await text("#rows .detail"), strongest);
+  });
+
+  it("fits a narrow screen", async () => {
+    await open("rules", SHOP, "--measures all", PHONE);
+    assert.equal(await overflow(), 0);
+    await open("rules", fileOf("long.txt", [`{${"x".repeat(200)},b}`]), "", PHONE);
+    assert.equal(await overflow(), 0);
+  });
+
+  it("shows markup in labels, groups and file names as text", async () => {
+    const labels = ["<script>", "</script><img src=x>", "it's \"a\u2028b\""];
+    const rows = [1, 2, 3, 4, 5].flatMap((id) => labels.map((item) => JSON.stringify({ id, item, store: "<h1>" })));
+    await open("rules", fileOf("<i>.jsonl", rows), "--basket id --item item --by store --min-count 5");
+    assert.deepEqual((await browser.texts("#items button")).sort(), labels.sort());
+    assert.deepEqual(await browser.texts("#groups h3"), ["<h1>"]);
+    assert.match(await text("#run dd"), /^<i>\.jsonl/);
+    await browser.type("#search", "<script>");
+    assert.equal(await text("#matches"), "10 rules matching “<script>”.");
+  });
+
+  it("compares groups, and lists those that are too small", async () => {
+    const baskets = readFileSync(SHOP, "utf8").trim().split("\n");
+    const store = (id) => (id < 3 ? "kiosk" : `store ${id % 8}`);
+    const rows = baskets.flatMap((basket, id) => {
+      const planted = store(id) === "store 5" && basket.includes("coffee") ? ["cake"] : [];
+      return [...basket.split(","), ...planted].map((item) => `${id},${store(id)},${item}`);
+    });
+    await open("rules", fileOf("chain.csv", ["id,store,item", ...rows]), "--basket id --item item --by store", PHONE);
+    assert.equal(await overflow(), 0);
+    assert.equal(await text("#small-groups summary"), "1 group too small to mine");
+    await browser.type("#group-search", "store 5");
+    assert.match(await text("#groups li"), /^Baskets with coffee also have cake\sHere\s+100%/);
+    await browser.click("#groups button");
+    assert.match(await text("#matches"), /rules in store 5\.$/);
+  });
+
+  it("says which results it lists when it cannot list all", async () => {
+    await open("rules", fileOf("wide.dat", ["1 2 3 4 5 6 7 8 9"]));
+    assert.match(await text("#selection"), /^This page lists [\d,]+ of 18,660 rules: the 10,000 best by lift/);
+    await open("rules", SHOP, "--limit 7");
+    assert.match(await text("#selection"), /^The 7 best by lift are listed/);
+  });
+
+  it("has the sections that suit itemsets, and an empty answer", async () => {
+    await open("itemsets", SHOP);
+    assert.deepEqual(await browser.texts("nav a"), ["Sizes", "Links", "Itemsets", "Items", "Method"]);
+    await open("rules", SHOP, "--min-support 90%");
+    assert.deepEqual(await browser.texts("h2"), ["Nothing was found", "Commonest items", "How this was made"]);
+  });
+});
