@@ -65,18 +65,18 @@ describe("the report", () => {
     await browser.type("#search", "GIN tonic");
     const expected = rulesOf("").filter((rule) => ["gin", "tonic water"].every((item) => [...rule.antecedent, ...rule.consequent].includes(item)));
     assert.equal(await text("#matches"), `${expected.length} rules matching “GIN tonic”.`);
-    assert.deepEqual((await browser.texts("#graph text")).sort(), ["gin", "limes", "tonic water"]);
+    assert.deepEqual((await browser.texts("#graph text")).sort(), ["gin", "tonic water"]);
     await browser.click("#clear");
-    assert.equal(await text("#matches"), `The first 15 of ${rulesOf("").length} rules.`);
+    assert.equal(await text("#matches"), `The first 10 of ${rulesOf("").length} rules.`);
   });
 
   it("sorts either way, by mouse and by keyboard", async () => {
     await open("rules", SHOP);
     const counts = rulesOf("--sort count").map((rule) => String(rule.count));
     await browser.click("#headings button");
-    assert.deepEqual(await column("Baskets"), counts.slice(0, 15));
+    assert.deepEqual(await column("Baskets"), counts.slice(0, 10));
     await browser.press("Enter");
-    assert.deepEqual(await column("Baskets"), counts.reverse().slice(0, 15));
+    assert.deepEqual(await column("Baskets"), counts.reverse().slice(0, 10));
     assert.deepEqual(await browser.texts("[aria-sort=ascending]"), ["Baskets"]);
   });
 
@@ -84,7 +84,7 @@ describe("the report", () => {
     const measures = Object.keys(rulesOf("--measures all --limit 1")[0]).filter((name) => !/cedent|sequent/.test(name));
     for (const measure of measures) {
       await open("rules", SHOP, `--sort ${measure}`);
-      const expected = rulesOf(`--sort ${measure} --limit 15`).flatMap((rule) => [...rule.antecedent, ...rule.consequent]);
+      const expected = rulesOf(`--sort ${measure} --limit 10`).flatMap((rule) => [...rule.antecedent, ...rule.consequent]);
       assert.deepEqual(await browser.texts("#rows .item"), expected, measure);
       assert.ok(!(await browser.texts("#glossary dd")).includes(""), `${measure} is explained`);
     }
@@ -143,7 +143,7 @@ describe("the report", () => {
 
   it("has the sections that suit itemsets, and an empty answer", async () => {
     await open("itemsets", SHOP);
-    assert.deepEqual(await browser.texts("nav a"), ["Sizes", "Links", "Itemsets", "Items", "Method"]);
+    assert.deepEqual(await browser.texts("nav a"), ["Sizes", "Items", "Itemsets", "Links", "Method"]);
     await open("rules", SHOP, "--min-support 90%");
     assert.deepEqual(await browser.texts("h2"), ["Nothing was found", "Commonest items", "How this was made"]);
   });

@@ -1,9 +1,9 @@
 // The strongest links among the results in view. A result of more than two
 // items is drawn with a junction, so that no line claims a link that was not found.
 
-const MOST_LINKS = 20;
-const MOST_ITEMS = 26;
-const LONGEST_LABEL = 24;
+const MOST_LINKS = 24;
+const MOST_ITEMS = 32;
+const LONGEST_LABEL = 28;
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
@@ -99,15 +99,7 @@ function drawGraph({ matches, words }) {
   byId("graph-readout").textContent = `Point at a line to read it, or choose an item to list its ${noun}s.`;
 }
 
-/** The graph is above the search box, which must stay put when the graph's height changes. */
-function redrawGraph(view) {
-  const tableTop = () => byId("table-section").getBoundingClientRect().top;
-  const before = tableTop();
-  drawGraph(view);
-  scrollBy(0, tableTop() - before);
-}
-
 if (!byId("graph-section").hidden) {
-  watchers.push(redrawGraph);
+  watchers.push(drawGraph);
   drawToWidth(byId("graph"), () => drawGraph(currentView()));
 }

@@ -1,7 +1,8 @@
 // Places the nodes of a graph. Nothing is random, so a report always looks the same.
 // A node has a `width`, a `height` and `neighbours`, and is given an `x` and a `y`.
 
-const STEP = { across: 96, down: 54 };
+const STEP = { across: 130, down: 44 };
+const WIDE_ROOM = 700;
 const ROUNDS = 120;
 
 /** The steps from a node to each that it can reach. */
@@ -41,11 +42,11 @@ function relax(nodes) {
   }
 }
 
-/** Turns the cluster so that it is longest from top to bottom, as labels are wide. */
-function standUp(nodes) {
+/** Turns the cluster so that its longest reach is at this angle. */
+function turn(nodes, direction) {
   const span = ([a, b]) => Math.hypot(a.x - b.x, a.y - b.y);
   const [a, b] = pairsOf(nodes).reduce((longest, pair) => (span(pair) > span(longest) ? pair : longest));
-  const angle = Math.PI / 2 - Math.atan2(a.y - b.y, a.x - b.x);
+  const angle = direction - Math.atan2(a.y - b.y, a.x - b.x);
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   for (const node of nodes) Object.assign(node, { x: node.x * cos - node.y * sin, y: node.x * sin + node.y * cos });
 }
@@ -71,11 +72,14 @@ function trim(nodes, axis, size) {
 /** Lays out one cluster within a width, and returns its width and height. */
 function layOut(nodes, room) {
   relax(nodes);
-  standUp(nodes);
+  turn(nodes, room >= WIDE_ROOM && nodes.length > 4 ? 0 : Math.PI / 2);
+  // The labels around a busy node need longer steps.
+  const [, busiest] = extent(nodes.map((node) => node.neighbours.size));
+  const stretch = Math.min(1 + busiest / 7, 3);
   const [left, right] = extent(nodes.map((node) => node.x));
   const [, widest] = extent(nodes.map((node) => node.width));
-  const across = Math.min(STEP.across, (room - widest - 4) / (right - left || 1));
-  nodes.forEach((node) => Object.assign(node, { x: node.x * across, y: node.y * STEP.down }));
+  const across = Math.min(stretch * STEP.across, (room - widest - 4) / (right - left || 1));
+  nodes.forEach((node) => Object.assign(node, { x: node.x * across, y: node.y * stretch * STEP.down }));
   separate(nodes);
   return [trim(nodes, "x", "width"), trim(nodes, "y", "height")];
 }

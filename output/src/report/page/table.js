@@ -1,7 +1,7 @@
 // The table of results. Only the rows that were asked for are in the document.
 
-const FIRST_ROWS = 15;
-const MORE_ROWS = 100;
+const FIRST_ROWS = 10;
+const MORE_ROWS = 50;
 
 const columns = [
   ...new Set([

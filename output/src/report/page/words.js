@@ -7,6 +7,7 @@ const whole = formatter({});
 const oneDecimal = formatter({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const twoDecimals = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const twoDigits = formatter({ maximumSignificantDigits: 2 });
+const exactlyTwoDigits = formatter({ minimumSignificantDigits: 2, maximumSignificantDigits: 2 });
 
 const counted = (number, what) => `${whole(number)} ${what}${number === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
@@ -14,13 +15,13 @@ const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 /** A share is never rounded to nothing or to everything. */
 function percent(share) {
   if (share === 1) return "100%";
-  return `${share < 0.01 ? twoDigits(100 * share) : oneDecimal(Math.min(100 * share, 99.9))}%`;
+  return `${share < 0.01 ? exactlyTwoDigits(100 * share) : oneDecimal(Math.min(100 * share, 99.9))}%`;
 }
 
 function rounded(value) {
   if (Number.isNaN(value)) return "undefined";
   if (value === 0 || Math.abs(value) >= 0.1) return twoDecimals(value);
-  return Math.abs(value) >= 1e-4 ? twoDigits(value) : value.toExponential(1);
+  return Math.abs(value) >= 1e-4 ? exactlyTwoDigits(value) : value.toExponential(1);
 }
 
 const MEASURES = {
