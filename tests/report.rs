@@ -159,4 +159,5 @@ fn labels_cannot_end_the_data_or_stand_for_a_placeholder() {
     let page = page(&folder, "itemsets baskets.jsonl");
     assert_eq!(data_of(&page)["commonest_items"], json!(labels.map(|label| (label, 1))));
     assert_eq!(page.matches("<script").count(), 2);
+    assert!(page.contains(r#""Content-Security-Policy" content="default-src 'none';"#));
 }

@@ -100,6 +100,14 @@ describe("the report", () => {
     assert.equal(await text("#rows .detail"), strongest);
   });
 
+  it("lists the rules of a dot or an item that is clicked", async () => {
+    await open("rules", SHOP);
+    await browser.click("#plot circle:last-of-type");
+    assert.deepEqual(await column("Baskets"), [String(rulesOf("--sort count")[0].count)]);
+    await browser.click("#items button");
+    assert.match(await text("#matches"), new RegExp(`\\b${rulesOf("--containing milk").length} rules with “milk”`));
+  });
+
   it("fits a narrow screen", async () => {
     await open("rules", SHOP, "--measures all", PHONE);
     assert.equal(await overflow(), 0);

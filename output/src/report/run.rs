@@ -20,7 +20,7 @@ pub struct Provenance {
 
 impl Provenance {
     /// How many of the commonest items a report shows.
-    pub const COMMONEST: usize = 16;
+    pub const COMMONEST: usize = 18;
 }
 
 /// Headings and their texts, in the order in which the run applied them.

@@ -17,7 +17,7 @@ function currentView() {
     (!group || result.group === group) &&
     (!picked || picked.test(result)) &&
     labelsByWord.every((labels) => result[side].some((label) => labels.has(label))));
-  const words = [text && `matching “${text}”`, picked?.words, group && `in ${group.name}`];
+  const words = [text && `matching “${text}”`, picked?.words, group && `in ${groupTitle(group)}`];
   return { matches, words: words.filter(Boolean).join(", ") };
 }
 

@@ -2,8 +2,10 @@
 // items is drawn with a junction, so that no line claims a link that was not found.
 
 const MOST_LINKS = 24;
-const MOST_ITEMS = 32;
-const LONGEST_LABEL = 28;
+const MOST_ITEMS = 28;
+
+/** A long label loses its middle, as products of one kind differ only in the id at the end. */
+const LABEL = { start: 17, end: 11 };
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
@@ -26,7 +28,8 @@ function strongestLinks(matches) {
 
 function itemNode(label) {
   const letters = [...label];
-  const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : label;
+  const isLong = letters.length > LABEL.start + 1 + LABEL.end;
+  const text = isLong ? [...letters.slice(0, LABEL.start), "…", ...letters.slice(-LABEL.end)].join("") : label;
   return { label, text, width: ruler.measureText(text).width + 16, height: 22, neighbours: new Set() };
 }
 
@@ -67,14 +70,21 @@ function drawLink({ result, junction, edges }) {
     junction ? svg("circle", { cx: junction.x, cy: junction.y, r: 3 }) : []);
 }
 
-function drawNode({ label, text, x, y, width, height }) {
+/** Fades the lines that do not touch an item, or none. */
+function highlight(links, label) {
+  links.forEach(({ result, element }) => element.classList.toggle("faded", label !== null && !result.items.includes(label)));
+}
+
+function drawNode({ label, text, x, y, width, height }, links) {
+  const [enter, leave] = [() => highlight(links, label), () => highlight(links, null)];
   const click = () => listItem(label);
   const keydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     click();
   };
-  return svg("g", { class: "node", role: "button", tabindex: 0, click, keydown },
+  const listeners = { click, keydown, pointerenter: enter, focus: enter, pointerleave: leave, blur: leave };
+  return svg("g", { class: "node", role: "button", tabindex: 0, ...listeners },
     svg("title", {}, label),
     svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 6 }),
     svg("text", { x, y }, text));
@@ -85,15 +95,16 @@ function graphNote(links, words) {
   if (links.length === 0) return `No links among the ${which}.`;
   const lines = areRules ? "An arrow reads “baskets with this also have that”, and is coloured by lift." : "A line joins items that share baskets.";
   const junctions = links.some((link) => link.junction) ? " Lines that meet at a dot belong together." : "";
-  return `${whole(links.length)} of the shortest ${which}, with the highest ${strength}. ${lines}${junctions}`;
+  const where = report.groups && !chosenGroup() ? " in any one group" : "";
+  return `The shortest ${which} with the highest ${strength}${where}. ${lines}${junctions}`;
 }
 
 function drawGraph({ matches, words }) {
   const { nodes, links } = buildGraph(strongestLinks(matches));
   const drawCluster = (cluster) =>
     canvas(...layOut(cluster, byId("graph").clientWidth),
-      links.filter(({ edges }) => cluster.includes(edges[0].from)).map(drawLink),
-      cluster.filter((node) => "label" in node).map(drawNode));
+      links.filter(({ edges }) => cluster.includes(edges[0].from)).map((link) => (link.element = drawLink(link))),
+      cluster.filter((node) => "label" in node).map((node) => drawNode(node, links)));
   show(byId("graph"), clusters(nodes).map(drawCluster));
   byId("graph-note").textContent = graphNote(links, words);
   byId("graph-readout").textContent = `Point at a line to read it, or choose an item to list its ${noun}s.`;

@@ -19,7 +19,7 @@ function groupCard(group) {
   const click = () => listOnly({ group: report.groups.indexOf(group) });
   const nothing = group.results > 0 ? "Nothing holds more often here than in the chain." : "Nothing reaches the thresholds here.";
   return html("article", {},
-    html("h3", {}, group.name),
+    html("h3", {}, groupTitle(group)),
     html("span", { class: "detail" }, `${counted(group.baskets, "basket")} · `, group.results > 0 ? html("button", { click }, found) : found),
     html("ul", {}, group.special.length > 0 ? group.special.map((place) => comparison(results[place])) : html("li", {}, nothing)));
 }
@@ -27,11 +27,10 @@ function groupCard(group) {
 function drawGroups(shown) {
   const wanted = byId("group-search").value.trim().toLowerCase();
   const isWanted = (name) => name.toLowerCase().includes(wanted);
-  const matches = report.groups.filter(({ name }) => isWanted(name));
+  const matches = report.groups.filter((group) => isWanted(groupTitle(group)));
   if (byId("group-order").value === "size") matches.sort((a, b) => b.baskets - a.baskets);
   show(byId("groups"), matches.slice(0, shown).map(groupCard));
-  const first = shown < matches.length ? `The first ${whole(shown)} of ` : "";
-  byId("group-matches").textContent = `${first}${counted(matches.length, "mined group")}.`;
+  byId("group-matches").textContent = `${firstOf(shown, matches.length, "mined group")}.`;
   byId("more-groups").hidden = shown >= matches.length;
   drawSmallGroups(report.small_groups.filter(([name]) => isWanted(name)));
 }

@@ -1,7 +1,7 @@
 // Places the nodes of a graph. Nothing is random, so a report always looks the same.
 // A node has a `width`, a `height` and `neighbours`, and is given an `x` and a `y`.
 
-const STEP = { across: 130, down: 44 };
+const STEP = { across: 105, down: 46 };
 const WIDE_ROOM = 700;
 const ROUNDS = 120;
 
@@ -78,7 +78,7 @@ function layOut(nodes, room) {
   const stretch = Math.min(1 + busiest / 7, 3);
   const [left, right] = extent(nodes.map((node) => node.x));
   const [, widest] = extent(nodes.map((node) => node.width));
-  const across = Math.min(stretch * STEP.across, (room - widest - 4) / (right - left || 1));
+  const across = Math.min(stretch * Math.max(STEP.across, 0.8 * widest), (room - widest - 4) / (right - left || 1));
   nodes.forEach((node) => Object.assign(node, { x: node.x * across, y: node.y * stretch * STEP.down }));
   separate(nodes);
   return [trim(nodes, "x", "width"), trim(nodes, "y", "height")];

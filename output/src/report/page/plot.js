@@ -1,6 +1,7 @@
 // Support by confidence. A dot stands for all the rules in one cell of a grid.
 
-const PLOT = { height: 340, left: 56, right: 18, top: 12, bottom: 42 };
+const PLOT = { height: 350, left: 56, right: 18, top: 12, bottom: 42 };
+const REACH = 16;
 
 let currentDot = -1;
 
@@ -38,12 +39,14 @@ function drawPlot(width) {
   const tickText = (share) => `${twoDigits(100 * share)}%`;
 
   const [, fullest] = extent(dots.map((dot) => dot.rules));
-  const [smallest, largest] = [dots.length < 150 ? 4 : 2.2, width < 420 ? 5 : 7];
-  const circle = (dot, place) => {
+  // In a crowded plot, dots shrink to about the width of their cells.
+  const { columns, least_support: gridStart, most_support: gridEnd } = report.grid;
+  const fitting = Math.max(2.4, Math.min((0.6 * (x(gridEnd) - x(gridStart))) / columns, 6.5));
+  const [smallest, largest] = dots.length < 150 ? [4, 7] : [fitting / 2.5, fitting];
+  const circle = (dot) => {
     const { support, confidence } = placeOf(dot);
     const r = smallest + ((largest - smallest) * Math.log(dot.rules)) / Math.log(Math.max(fullest, 10));
-    const listeners = { pointerenter: () => pointAt(place), click: () => listDot(dot) };
-    return svg("circle", { cx: x(support), cy: y(confidence), r, fill: liftColour(dot.lift), ...listeners });
+    return svg("circle", { cx: x(support), cy: y(confidence), r, fill: liftColour(dot.lift) });
   };
 
   show(byId("plot"), canvas(width, height,
@@ -71,6 +74,22 @@ function pointAt(place) {
 }
 
 const listDot = ({ cell }) => listOnly({ pick: { words: "in the chosen dot", test: (result) => result.cell === cell } });
+
+/** Dots can be too small to hit, so the nearest within reach will do. Returns it, if there is one. */
+function pointNear({ clientX, clientY }) {
+  const { left, top } = byId("plot").firstChild.getBoundingClientRect();
+  const distances = [...byId("plot").querySelectorAll("circle")].map(({ cx, cy }) =>
+    Math.hypot(left + cx.baseVal.value - clientX, top + cy.baseVal.value - clientY));
+  const [least] = extent(distances);
+  if (least > REACH) return undefined;
+  pointAt(distances.indexOf(least));
+  return dots[currentDot];
+}
+
+function clickPoint(event) {
+  const dot = pointNear(event);
+  if (dot) listDot(dot);
+}
 
 /** Up and down go through the dots in turn; left and right go to the nearest in the next column. */
 function movePoint(event) {
@@ -108,7 +127,7 @@ if (dots.length > 0) {
   byId("plot-note").textContent =
     `${kept === 1 ? "The one rule" : `All ${whole(kept)} rules`}. A larger dot holds more rules; a darker dot has a higher lift, so a stronger link.`;
   byId("plot-readout").textContent = "Point at a dot to read its strongest rule, or choose it to list its rules.";
-  show(byId("plot-legend"), liftLegend());
-  byId("plot").addEventListener("keydown", movePoint);
+  for (const legend of document.querySelectorAll(".legend")) show(legend, liftLegend());
+  fill(byId("plot"), { keydown: movePoint, pointermove: pointNear, click: clickPoint }, []);
   drawToWidth(byId("plot"), drawPlot);
 }

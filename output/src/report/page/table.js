@@ -36,8 +36,7 @@ function tableStatus({ matches, words }, shown) {
   if (matches.length === 0) {
     return `No ${what}s ${words}.${isPartial ? " Some that are not listed may match." : ""}`;
   }
-  const first = shown < matches.length ? `The first ${whole(shown)} of ` : "";
-  return `${first}${counted(matches.length, what)}${words && ` ${words}`}.`;
+  return `${firstOf(shown, matches.length, what)}${words && ` ${words}`}.`;
 }
 
 function drawTable() {
@@ -72,7 +71,7 @@ function selectionNote() {
     runOrder !== "count" && `the ${whole(commonest)} commonest`,
     `the ${whole(links)} strongest short ones`,
     areRules && "the strongest of each dot in the plot",
-    report.groups && `each group's most special and its ${whole(ofEachGroup)} best by ${strength}`,
+    report.groups && `a few of each group (its ${whole(ofEachGroup)} best by ${strength}, and what is special to it)`,
   ];
   return `This page lists ${whole(results.length)} of ${counted(kept, noun)}: ${inSeries(parts.filter(Boolean)).join("")}. ` +
     `Searching and sorting cover only these. For the rest, run again with --containing ITEM, or with -o ${noun}s.csv.`;

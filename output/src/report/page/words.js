@@ -28,7 +28,7 @@ const MEASURES = {
   count: { title: "Baskets", format: whole, meaning: "How many baskets hold all of the items." },
   support: { format: percent, meaning: `Those baskets as a share of ${report.groups ? "the group's" : "all"} baskets.` },
   confidence: { format: percent, meaning: "Of the baskets with the first items, the share that also have the others." },
-  lift: { meaning: "How many times as likely the first items make the others. 1 means no link." },
+  lift: { meaning: "How many times as likely the first items make the others. 1 means no link. On few baskets, a high lift may be chance." },
   [`chain_${compared}`]: { title: "In chain", format: percent, meaning: `The ${compared} among the baskets of all groups.` },
   leverage: { meaning: "The support, less what it would be with no link." },
   conviction: { meaning: "How many times as often the rule would fail with no link." },
@@ -48,6 +48,9 @@ const MEASURES = {
 
 const measure = (name) => ({ name, title: capitalised(name), format: rounded, meaning: "", ...MEASURES[name] });
 
+/** How much of a list is on show. */
+const firstOf = (shown, all, what) => (shown < all ? `The first ${whole(shown)} of ` : "") + counted(all, what);
+
 /** `a, b and c`, of text or of elements. */
 const inSeries = (parts) =>
   parts.flatMap((part, place) => (place === 0 ? [part] : [place === parts.length - 1 ? " and " : ", ", part]));
@@ -59,11 +62,14 @@ function sentence({ antecedent, consequent }) {
   return ["Baskets with ", named(antecedent, "item"), " also have ", named(consequent, "item also")];
 }
 
+/** A bare number, such as a store's, would read as one more count. */
+const groupTitle = ({ name }) => (/^\d+$/.test(name) ? `Group ${name}` : name);
+
 /** The counts behind a result. */
 function evidence(result) {
   const { group, count } = result;
   const baskets = group?.baskets ?? report.baskets;
-  const place = group ? ["In ", html("bdi", {}, group.name), ": "] : [];
+  const place = group ? [html("bdi", {}, groupTitle(group)), ": "] : [];
   if (!areRules) return [place, `${whole(count)} of ${counted(baskets, "basket")}`];
   const usual = `${percent(result.consequent_count / baskets)} of all baskets${group ? " there" : ""}`;
   return [place, `${whole(count)} of ${whole(result.antecedent_count)} do (${percent(result.confidence)}), against ${usual}`];
