@@ -12,7 +12,7 @@ const [report, picture] = process.argv.slice(2);
 const profile = mkdtempSync(join(tmpdir(), "cobasket-picture-"));
 const browser = await Browser.start(profile);
 try {
-  await browser.open(report, { width: 1280, height: 1100 });
+  await browser.open(report, { width: 1280, height: 1138 });
   writeFileSync(picture, await browser.screenshot());
 } finally {
   await browser.stop();
