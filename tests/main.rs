@@ -7,5 +7,6 @@ mod options;
 mod output;
 mod properties;
 mod recommend;
+mod report;
 mod stores;
 mod support;
