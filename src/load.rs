@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cobasket_coordinator::{Cluster, Dataset, RemoteWorkers, Source, Unmatched};
 use cobasket_input::{Catalog, Reader};
-use cobasket_output::{Provenance, counted, grouped, printable};
+use cobasket_output::{Format, Provenance, counted, grouped, printable};
 
 use crate::args::{ClusterArgs, DataArgs};
 use crate::failure::{Failure, say};
@@ -29,6 +29,7 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
         Some(glob) => Source::OnWorkers { glob: glob.clone(), options: data.input.clone() },
         None => {
             let reader = Reader::open(&data.files, &data.input)?;
+            choose_page_size(reader.total_bytes());
             progress.reading(reader.total_bytes());
             Source::Files(reader)
         }
@@ -65,8 +66,18 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
     Ok(Loaded { dataset, progress, local_workers })
 }
 
+/// Huge pages speed up the scattered reads of a large run. A small one gains nothing by them,
+/// and would take twice the memory.
+fn choose_page_size(_input_bytes: Option<u64>) {
+    #[cfg(target_os = "linux")]
+    if _input_bytes.is_some_and(|bytes| bytes < 2 << 20) {
+        // Where this is refused, the run only takes more memory.
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
+    }
+}
+
 /// What a report says about the input.
-pub fn provenance(data: &DataArgs, dataset: &Dataset) -> Provenance {
+pub fn provenance(data: &DataArgs, dataset: &Dataset, format: Format) -> Provenance {
     // The description of workers' own files names their addresses, which a report must not hold.
     let reading = match &data.on_workers {
         Some(glob) => format!("{glob} on each worker"),
@@ -86,7 +97,12 @@ pub fn provenance(data: &DataArgs, dataset: &Dataset) -> Provenance {
         reading,
         steps: steps.into_iter().filter(|(_, text)| !text.is_empty()).collect(),
         items: dataset.items().len(),
-        commonest: dataset.commonest_items(Provenance::COMMONEST),
+        // Finding them takes a noticeable part of a quick run over many items.
+        commonest: if format == Format::Html {
+            dataset.commonest_items(Provenance::COMMONEST)
+        } else {
+            Vec::new()
+        },
     }
 }
 

@@ -26,7 +26,7 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
         .filter_map(|pattern| dataset.unmatched(pattern))
         .for_each(|unmatched| say_unmatched(&unmatched));
     let (items, workers) = (dataset.items().len(), dataset.workers());
-    let provenance = provenance(&args.data, &dataset);
+    let provenance = provenance(&args.data, &dataset, style.format);
     progress.searching();
     let answer = dataset
         .mine(&query, &|event| progress.observe(event))
