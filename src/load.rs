@@ -10,6 +10,7 @@ use cobasket_output::{Format, Provenance, counted, grouped, printable};
 use crate::args::{ClusterArgs, DataArgs};
 use crate::failure::{Failure, say};
 use crate::local_workers::LocalWorkers;
+use crate::memory::choose_page_size;
 use crate::progress::Progress;
 
 /// Baskets that are ready to be mined.
@@ -50,11 +51,17 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
         reading += &format!(", {}", counted(dataset.groups().len() as u64, "group"));
     }
     if let Some(catalog) = &catalog {
-        reading += &format!(
-            ", {} not in {}",
-            grouped(dataset.missing_from(catalog) as u64),
-            catalog.file()
-        );
+        let missing = dataset.missing_from(catalog);
+        if let (true, [(example, _)]) =
+            (missing == dataset.items().len(), &dataset.commonest_items(1)[..])
+        {
+            return Err(Failure::Usage(format!(
+                "{} has an entry for none of the products, such as \"{}\"\n  try: a catalog whose first column spells them as the baskets do",
+                catalog.file(),
+                printable(example)
+            )));
+        }
+        reading += &format!(", {} not in {}", grouped(missing as u64), catalog.file());
     }
     let before = dataset.items().len();
     let unmatched = dataset.rename(catalog.as_ref(), &data.exclude)?;
@@ -64,16 +71,6 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
     say(&reading);
     unmatched.iter().for_each(say_unmatched);
     Ok(Loaded { dataset, progress, local_workers })
-}
-
-/// Huge pages speed up the scattered reads of a large run. A small one gains nothing by them,
-/// and would take twice the memory.
-fn choose_page_size(_input_bytes: Option<u64>) {
-    #[cfg(target_os = "linux")]
-    if _input_bytes.is_some_and(|bytes| bytes < 2 << 20) {
-        // Where this is refused, the run only takes more memory.
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
-    }
 }
 
 /// What a report says about the input.

@@ -6,6 +6,7 @@ mod failure;
 mod inspect;
 mod load;
 mod local_workers;
+mod memory;
 mod mine;
 mod progress;
 mod recommend;
@@ -23,9 +24,6 @@ use tracing_subscriber::prelude::*;
 
 use args::{Cli, Command};
 use failure::Failure;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();

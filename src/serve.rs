@@ -10,6 +10,7 @@ use tokio::net::TcpListener;
 
 use crate::args::WorkerArgs;
 use crate::failure::{Failure, say};
+use crate::memory;
 
 pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
     let cannot_listen = |error: io::Error| format!("cannot listen on {}: {error}", args.listen);
@@ -25,8 +26,11 @@ pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
     if let Some(data) = args.data.as_ref().filter(|data| !data.is_dir()) {
         return Err(Failure::Usage(format!("--data {} is not a folder", data.display())));
     }
-    let settings =
-        Settings { kernel: args.process.kernel.unwrap_or_default(), data: args.data.clone() };
+    let settings = Settings {
+        kernel: args.process.kernel.unwrap_or_default(),
+        data: args.data.clone(),
+        release_memory: memory::release,
+    };
 
     let failed =
         |error: &dyn std::error::Error| Failure::Run(format!("the worker failed: {error}"));

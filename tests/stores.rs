@@ -42,6 +42,15 @@ fn products_that_share_a_label_stay_apart_and_a_missing_one_keeps_its_id() {
 }
 
 #[test]
+fn a_catalog_that_has_none_of_the_products_is_refused() {
+    let folder = shop();
+    folder.write("floats.csv", "id,name\n1.0,milk\n4.0,bread\n");
+    folder
+        .run("itemsets in.txt --catalog floats.csv")
+        .fails(2, &["floats.csv", "none of the products", "\"4\""]);
+}
+
+#[test]
 fn a_basket_holds_a_category_once() {
     assert_eq!(
         mine("--roll-up aisle --min-count 2"),

@@ -121,8 +121,7 @@ impl<'a> Miner<'a> {
         observer: Observer<'a>,
     ) -> Miner<'a> {
         let (vocabulary, ids) = Vocabulary::new(dataset, query, lowest);
-        let passes =
-            vec![Pass { length: 1, candidates: dataset.names.len() as u64, ..Pass::default() }];
+        let passes = vec![Pass { length: 1, ..Pass::default() }];
         let both_ways = query.kind != Kind::All;
         Miner {
             dataset,
@@ -220,7 +219,11 @@ impl<'a> Miner<'a> {
                 && query.is_unfiltered()
                 && query.top.is_none()),
         };
-        let plan = Plan { first_items, ..self.plan(goal, scope, min_count) };
+        let plan = Plan {
+            first_items,
+            distinct_items: scope.distinct_items,
+            ..self.plan(goal, scope, min_count)
+        };
         let found = search(&self.dataset.cluster, &plan, limits, self.observer)?;
 
         let mut subsets = None;
@@ -325,6 +328,7 @@ impl<'a> Miner<'a> {
             min_count,
             item_counts: &scope.counts,
             first_items: scope.counts.len(),
+            distinct_items: 0,
             shard_baskets: scope.shards.iter().map(|&(_, baskets)| baskets).collect(),
             longest_basket: scope.longest_basket,
             both_ways: self.both_ways,

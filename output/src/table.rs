@@ -118,6 +118,9 @@ pub fn lay_out<H: ToString>(
             column
                 .set_constraint(ColumnConstraint::ContentWidth)
                 .set_cell_alignment(CellAlignment::Right);
+        } else {
+            // A set wraps between its labels, not inside one.
+            column.set_delimiter(',');
         }
     }
     table.trim_fmt() + "\n"

@@ -73,6 +73,8 @@ pub struct Plan<'a> {
     pub item_counts: &'a [Count],
     /// Only the itemsets that start with one of this many first items.
     pub first_items: usize,
+    /// The candidates of pass 1.
+    pub distinct_items: usize,
     pub shard_baskets: Vec<Count>,
     pub longest_basket: u32,
     /// The workers count each row against its earlier siblings too.
@@ -101,7 +103,9 @@ pub fn search(
     let total = ranges.iter().map(Range::len).sum();
     let trees: Vec<OnceLock<Tree>> = ranges.iter().map(|_| OnceLock::new()).collect();
     let next_range = AtomicUsize::new(0);
-    let finished = Mutex::new((0, Ledger::new(plan.goal)));
+    let mut ledger = Ledger::new(plan.goal);
+    ledger.record_counting(1, plan.distinct_items as u64, 0);
+    let finished = Mutex::new((0, ledger));
 
     let run_lane = || {
         let mut searcher = Searcher::new(cluster, plan, limits)?;

@@ -5,6 +5,7 @@ mod cells;
 mod fimi;
 mod header;
 mod layout;
+mod recurs;
 mod role;
 mod sample;
 mod suspicion;
@@ -103,6 +104,7 @@ pub(crate) fn decide(
         _ => match header::find(&records, options, precedent, syntax) {
             // A `.dat` file has a header only on evidence.
             (_, Role::Unclear) if is_dat => (0, Role::Data),
+            (0, Role::Unclear) if recurs::further_on(file, &records[0]) => (0, Role::Data),
             found => found,
         },
     };

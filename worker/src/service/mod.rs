@@ -20,12 +20,14 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::engine::{BadRequest, Kernel, Shard};
 
 /// How a worker is set up.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     /// The instructions to count with.
     pub kernel: Kernel,
     /// The folder whose files a coordinator may have it read.
     pub data: Option<PathBuf>,
+    /// Called on each thread soon after a run ends, to return freed memory to the system.
+    pub release_memory: fn(),
 }
 
 /// Serves coordinators, any number in turn or at once, until the future is dropped.

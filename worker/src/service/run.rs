@@ -1,6 +1,7 @@
 //! The `Run` call: loads a shard, and keeps it until the coordinator goes.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cobasket_common::{Census, Numbering};
 use cobasket_input::{Block, Loader};
@@ -16,19 +17,22 @@ use super::{Replies, State, compute, coordinator_gone};
 use crate::holding::{Holding, LoadError};
 use crate::own_files;
 
+/// How long after a run its lanes, which share its shard, may still be open.
+const LANES_CLOSING: Duration = Duration::from_millis(250);
+
 pub async fn serve(
     state: Arc<State>,
     requests: Streaming<RunRequest>,
     replies: Replies<RunReply>,
 ) -> Result<(), Status> {
-    let mut run = Run { id: fastrand::u64(..), state, requests, replies };
-    match run.converse().await {
-        Ok(()) => Ok(()),
-        Err(Failure::Call(status)) => Err(status),
-        Err(Failure::Load(error)) => {
-            run.reply(Reply::BadInput(BadInput { message: error.to_string() })).await
-        }
-    }
+    let release_memory = state.settings.release_memory;
+    let outcome = Run { id: fastrand::u64(..), state, requests, replies }.serve().await;
+    tokio::spawn(async move {
+        tokio::time::sleep(LANES_CLOSING).await;
+        release_memory();
+        rayon::spawn_broadcast(move |_| release_memory());
+    });
+    outcome
 }
 
 enum Failure {
@@ -56,6 +60,16 @@ struct Run {
 }
 
 impl Run {
+    async fn serve(mut self) -> Result<(), Status> {
+        match self.converse().await {
+            Ok(()) => Ok(()),
+            Err(Failure::Call(status)) => Err(status),
+            Err(Failure::Load(error)) => {
+                self.reply(Reply::BadInput(BadInput { message: error.to_string() })).await
+            }
+        }
+    }
+
     async fn converse(&mut self) -> Result<(), Failure> {
         self.start().await?;
         let loader = self.receive_input().await?;
