@@ -1,67 +1,89 @@
-//! Packs candidates as differences, and unpacks them.
+//! Packs candidates as small differences, and unpacks them.
+//!
+//! They are most of a run's traffic. As repeated fields they took a third of the
+//! time of a dense run, so they travel as plain bytes in the layout that cobasket.proto gives.
 
+use bytes::Bytes;
 use cobasket_common::{Candidate, Count, Tally};
 
-use crate::{Candidates, CandidatesPart, Malformed, TalliesPart};
+use crate::{CandidatesPart, Malformed, TalliesPart};
 
-impl Candidates {
-    pub(crate) fn pack(candidates: impl ExactSizeIterator<Item = Candidate>) -> Candidates {
-        let mut packed = Candidates::default();
-        packed.column_steps.reserve(candidates.len());
-        let mut previous = Candidate::default();
-        for candidate in candidates {
-            match packed.row_lengths.last_mut() {
-                Some(length) if candidate.row == previous.row => *length += 1,
-                _ => {
-                    packed.row_steps.push(candidate.row.wrapping_sub(previous.row));
-                    packed.row_lengths.push(1);
-                    previous.column = candidate.row;
-                }
-            }
-            packed.column_steps.push(candidate.column.wrapping_sub(previous.column) as i32);
-            previous = candidate;
+/// Packs entries that each have a candidate, and perhaps a count.
+#[inline]
+pub(crate) fn pack<T>(entries: &[T], parts: impl Fn(&T) -> (Candidate, Option<Count>)) -> Bytes {
+    let mut bytes = Vec::with_capacity(4 * entries.len());
+    let mut last_row = 0u32;
+    for entries in entries.chunk_by(|a, b| parts(a).0.row == parts(b).0.row) {
+        let row = parts(&entries[0]).0.row;
+        put(&mut bytes, row.wrapping_sub(std::mem::replace(&mut last_row, row)).into());
+        put(&mut bytes, entries.len() as u64);
+        let mut last_column = row;
+        for (Candidate { column, .. }, count) in entries.iter().map(&parts) {
+            let step = column.wrapping_sub(std::mem::replace(&mut last_column, column)) as i32;
+            put(&mut bytes, (((step << 1) ^ (step >> 31)) as u32).into());
+            count.inspect(|count| put(&mut bytes, count.0));
         }
-        packed
     }
+    bytes.into()
+}
 
-    fn unpack(&self, mut take: impl FnMut(usize, Candidate)) -> Result<(), Malformed> {
-        let announced: u64 = self.row_lengths.iter().copied().map(u64::from).sum();
-        if self.row_steps.len() != self.row_lengths.len()
-            || announced != self.column_steps.len() as u64
-        {
-            return Err(Malformed);
+/// Calls `take` with each candidate, and the bytes after it.
+#[inline]
+fn unpack(
+    mut bytes: &[u8],
+    mut take: impl FnMut(Candidate, &mut &[u8]) -> Result<(), Malformed>,
+) -> Result<(), Malformed> {
+    let mut row = 0u32;
+    while !bytes.is_empty() {
+        row = row.wrapping_add(get(&mut bytes)? as u32);
+        let mut column = row;
+        for _ in 0..get(&mut bytes)? {
+            let step = get(&mut bytes)? as u32;
+            column = column.wrapping_add((step >> 1) ^ (step & 1).wrapping_neg());
+            take(Candidate { row, column }, &mut bytes)?;
         }
-        let mut steps = self.column_steps.iter().enumerate();
-        let mut row = 0u32;
-        for (&row_step, &length) in self.row_steps.iter().zip(&self.row_lengths) {
-            row = row.wrapping_add(row_step);
-            let mut column = row;
-            for (place, &step) in steps.by_ref().take(length as usize) {
-                column = column.wrapping_add_signed(step);
-                take(place, Candidate { row, column });
-            }
-        }
-        Ok(())
     }
+    Ok(())
+}
+
+#[inline(always)]
+fn put(bytes: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+#[inline(always)]
+fn get(bytes: &mut &[u8]) -> Result<u64, Malformed> {
+    let mut number = 0;
+    for shift in (0..64).step_by(7) {
+        let &byte = bytes.split_off_first().ok_or(Malformed)?;
+        number |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Ok(number);
+        }
+    }
+    Err(Malformed)
 }
 
 impl CandidatesPart {
     /// Appends this part's candidates to those of the parts before it.
     pub fn append_to(&self, candidates: &mut Vec<Candidate>) -> Result<(), Malformed> {
-        let packed = self.candidates.as_ref().ok_or(Malformed)?;
-        packed.unpack(|_, candidate| candidates.push(candidate))
+        unpack(&self.candidates, |candidate, _| {
+            candidates.push(candidate);
+            Ok(())
+        })
     }
 }
 
 impl TalliesPart {
     /// Appends this part's tallies to those of the parts before it.
     pub fn append_to(&self, tallies: &mut Vec<Tally>) -> Result<(), Malformed> {
-        let packed = self.candidates.as_ref().ok_or(Malformed)?;
-        if packed.column_steps.len() != self.counts.len() {
-            return Err(Malformed);
-        }
-        packed.unpack(|place, candidate| {
-            tallies.push(Tally { candidate, count: Count(self.counts[place]) });
+        unpack(&self.tallies, |candidate, bytes| {
+            tallies.push(Tally { candidate, count: Count(get(bytes)?) });
+            Ok(())
         })
     }
 }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use bytes::Bytes;
 use cobasket_common::{Candidate, Census, Count, LabelIndex, OwnFiles, Request, Tally};
 
+use crate::candidates::pack;
 use crate::count_request::Step;
 use crate::{
-    BlockPart, Candidates, CandidatesPart, CensusPart, CountRequest, Counts, LabelsPart, Malformed,
+    BlockPart, CandidatesPart, CensusPart, CountRequest, Counts, LabelsPart, Malformed,
     OwnFilesPart, Rows, TalliesPart,
 };
 
@@ -45,7 +46,7 @@ pub fn census_parts(census: Census) -> Vec<CensusPart> {
         room = room.saturating_sub(label.len() + 8);
         parts.last_mut().expect("one was just pushed").labels.push(label);
     }
-    let pack = |counts: &[(u32, Count)]| {
+    let packed = |counts: &[(u32, Count)]| {
         let (keys, counts) = counts.iter().map(|&(key, count)| (key, count.0)).unzip();
         Some(Counts { keys, counts })
     };
@@ -53,10 +54,10 @@ pub fn census_parts(census: Census) -> Vec<CensusPart> {
         census
             .counts
             .chunks(ENTRIES_IN_A_PART)
-            .map(|counts| CensusPart { counts: pack(counts), ..CensusPart::default() }),
+            .map(|counts| CensusPart { counts: packed(counts), ..CensusPart::default() }),
     );
     parts.extend(ranges(census.sizes.len(), ENTRIES_IN_A_PART).map(|(range, last)| CensusPart {
-        sizes: pack(&census.sizes[range]),
+        sizes: packed(&census.sizes[range]),
         last,
         ..CensusPart::default()
     }));
@@ -113,7 +114,7 @@ impl LabelsPart {
 pub fn request_parts(request: &Request<'_>) -> Vec<CountRequest> {
     let list = |level: usize, candidates: &[Candidate], step: fn(CandidatesPart) -> Step| {
         let part = |(range, last): (Range<usize>, bool)| {
-            let candidates = Some(Candidates::pack(candidates[range].iter().copied()));
+            let candidates = pack(&candidates[range], |&candidate| (candidate, None));
             CountRequest {
                 step: Some(step(CandidatesPart { level: level as u32, candidates, last })),
             }
@@ -133,13 +134,9 @@ pub fn request_parts(request: &Request<'_>) -> Vec<CountRequest> {
 
 /// The messages that carry a reply.
 pub fn tallies_parts(tallies: &[Tally]) -> impl Iterator<Item = TalliesPart> {
-    ranges(tallies.len(), ENTRIES_IN_A_PART).map(|(range, last)| {
-        let tallies = &tallies[range];
-        TalliesPart {
-            candidates: Some(Candidates::pack(tallies.iter().map(|tally| tally.candidate))),
-            counts: tallies.iter().map(|tally| tally.count.0).collect(),
-            last,
-        }
+    ranges(tallies.len(), ENTRIES_IN_A_PART).map(|(range, last)| TalliesPart {
+        tallies: pack(&tallies[range], |tally| (tally.candidate, Some(tally.count))),
+        last,
     })
 }
 
@@ -187,17 +184,17 @@ mod tests {
     }
 
     #[test]
-    fn lists_of_unequal_length_are_malformed() {
-        let whole = tallies_parts(&[Tally::default(); 2]).next().unwrap();
-        let spoil: [fn(&mut TalliesPart); 3] = [
-            |part| part.counts.push(1),
-            |part| part.candidates.as_mut().unwrap().row_lengths[0] += 1,
-            |part| part.candidates.as_mut().unwrap().row_steps.push(1),
-        ];
-        for spoil in spoil {
-            let mut part = whole.clone();
-            spoil(&mut part);
-            assert_eq!(part.append_to(&mut Vec::new()), Err(Malformed));
+    fn a_row_that_is_cut_short_or_overflows_is_malformed() {
+        let whole = tallies_parts(&[Tally { count: Count(300), ..Tally::default() }; 2])
+            .next()
+            .unwrap()
+            .tallies;
+        for tallies in (1..whole.len()).map(|len| whole.slice(..len)).chain([vec![0xff; 40].into()])
+        {
+            assert_eq!(
+                TalliesPart { tallies, last: true }.append_to(&mut Vec::new()),
+                Err(Malformed)
+            );
         }
     }
 }

@@ -35,6 +35,8 @@ pub struct Rows<'a> {
     pub(super) vocabulary: &'a Vocabulary,
     judges: Vec<Judge<'a>>,
     chain: Option<Lookup<'a>>,
+    /// While the commonest itemsets are being picked, a count that is known to be too low.
+    pub(super) beaten_count: AtomicU64,
     /// Each with the place of its group. Cut when first needed.
     parts: OnceLock<Vec<(usize, Part<'a>)>>,
 }
@@ -51,6 +53,7 @@ impl<'a> Rows<'a> {
             vocabulary,
             judges: groups.iter().map(|group| Judge::new(query, vocabulary, group)).collect(),
             chain: chain.map(|(trees, baskets)| Lookup::new(trees, baskets)),
+            beaten_count: AtomicU64::new(0),
             parts: OnceLock::new(),
         }
     }
@@ -143,7 +146,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The number of rows, if the search has settled it.
-    fn known_count(&self) -> Option<u64> {
+    pub(super) fn known_count(&self) -> Option<u64> {
         let is_known = self.query.rules.is_none() && self.query.is_unfiltered();
         is_known.then(|| self.judges.iter().map(|judge| judge.group.itemsets(self.query)).sum())
     }
@@ -190,8 +193,9 @@ impl<'a> Rows<'a> {
     ) -> ControlFlow<()> {
         let mut splitter = Splitter::new(&self.judges[group], self.chain.as_ref(), group, each);
         let mut flow = ControlFlow::Continue(());
+        let beaten = Count(self.beaten_count.load(Relaxed));
         part.for_each(|items, count| {
-            if flow.is_continue() {
+            if count > beaten && flow.is_continue() {
                 flow = splitter.itemset(items, count);
             }
         });

@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::io;
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cobasket_common::ItemId;
 
@@ -129,7 +130,9 @@ impl<'a> Rows<'a> {
         let default = if self.query.rules.is_some() { Measure::Lift } else { Measure::Count };
         let order = Order { measure: measure.unwrap_or(default), vocabulary: self.vocabulary };
         let spill = Spill::default();
-        let (kept, total) = self.fold(Kept::default, |kept, row| {
+        // Rows can be passed over unseen only if their number is known without them.
+        let known_total = self.known_count().filter(|_| order.measure == Measure::Count);
+        let folded = self.fold(Kept::default, |kept, row| {
             if kept
                 .bar
                 .as_ref()
@@ -137,10 +140,16 @@ impl<'a> Rows<'a> {
             {
                 kept.rows.push(order.rank(Row::to_owned(*row), 0));
                 kept.error = kept.make_room(limit, &spill).err();
+                if let Some(bar) = kept.bar.as_ref().filter(|_| known_total.is_some()) {
+                    self.beaten_count.fetch_max(bar.row.figures.counts.both.0 - 1, Relaxed);
+                }
             }
             if kept.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
+        });
+        self.beaten_count.store(0, Relaxed);
+        let (kept, seen) = folded?;
 
+        let total = known_total.unwrap_or(seen);
         let mut sorted = Sorted { total, left: limit, runs: Vec::new(), heads: BinaryHeap::new() };
         for mut kept in kept {
             kept.error.map_or(Ok(()), Err).map_err(Error::sorting)?;

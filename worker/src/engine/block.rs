@@ -11,7 +11,7 @@ pub const COPY: usize = 16;
 const LOAD: usize = 2048;
 
 /// How many baskets ahead to start loading.
-const LOOK_AHEAD: usize = 16;
+const LOOK_AHEAD: usize = 24;
 
 /// Stands for a length that does not fit its byte.
 const LONG: u8 = u8::MAX;
@@ -96,9 +96,14 @@ impl Block {
 
     #[inline(always)]
     fn prefetch_first_tails(&self, member: u32) {
-        for &start in self.tails(member).0.iter().take(LOOK_AHEAD) {
-            prefetch(&self.members, start as usize);
-        }
+        self.tails(member).0.iter().take(LOOK_AHEAD).for_each(|&start| self.prefetch_tail(start));
+    }
+
+    /// One copy's worth, which usually spans two cache lines.
+    #[inline(always)]
+    fn prefetch_tail(&self, start: u32) {
+        prefetch(&self.members, start as usize);
+        prefetch(&self.members, start as usize + COPY - 1);
     }
 }
 
@@ -138,9 +143,9 @@ impl Tails {
             let members = &block.members[..];
             let (starts, lengths) = block.tails(member);
             for (place, (&start, &length)) in starts.iter().zip(lengths).enumerate() {
-                let ahead = starts[(place + LOOK_AHEAD).min(starts.len() - 1)] as usize;
-                prefetch(members, ahead);
-                prefetch(members, ahead + COPY - 1);
+                if let Some(&ahead) = starts.get(place + LOOK_AHEAD) {
+                    block.prefetch_tail(ahead);
+                }
                 if len >= LOAD {
                     take(&mut entries[..std::mem::take(&mut len)]);
                 }
