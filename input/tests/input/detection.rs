@@ -117,12 +117,12 @@ fn a_first_row_that_never_recurs_is_in_doubt() {
     assert_reads("a.csv", text, "--no-header", "caviar tea+jam tea");
     assert_reads("a.csv", text, "--header", "tea+jam tea");
     assert_reads("a.csv", text, "--skip-lines 1", "tea+jam tea");
-    let filler = "tea,jam\ntea\n".repeat(9000);
+    let filler = "tea,jam\njam\noat,tea,jam\n".repeat(9000);
     let late = format!("caviar,truffles\n{filler}tea,caviar\n");
     assert_eq!(read("a.csv", &late, ""), read("a.csv", &late, "--no-header"));
     assert_refused(
         "a.csv",
-        &format!("caviar,truffles\n{filler}").repeat(2),
+        format!("caviar,truffles\n{filler}").repeat(2),
         "",
         "could be a header",
     );
