@@ -1,4 +1,4 @@
-//! Answers a query: decides which searches it takes, over which baskets.
+//! Gets the workers ready, and runs the searches that one set of baskets takes.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use cobasket_common::{Census, Count, ItemId, LabelIndex, Numbering};
 use cobasket_worker::{Baskets, Kernel, Shard};
 use rayon::prelude::*;
 
-use crate::answer::{Answer, ByItem, Group, Rows, SmallGroup};
+use crate::answer::{Answer, ByItem, Group, SmallGroup};
 use crate::cluster::Traffic;
 use crate::constraints::Lists;
 use crate::dataset::Dataset;
@@ -17,76 +17,7 @@ use crate::search::{Goal, Limits, Plan, search};
 use crate::sizes::Lengths;
 use crate::stats::{Observer, Pass};
 use crate::trie::Tree;
-use crate::vocabulary::{Vocabulary, compare_labels};
-
-/// A group whose minimum count would be lower is not mined: its results would be chance.
-pub const LEAST_GROUP_COUNT: Count = Count(5);
-
-impl Dataset {
-    /// Finds what `query` asks for, and frees the workers.
-    pub fn mine(mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
-        let mut groups: Vec<(String, Count)> =
-            self.groups().into_iter().map(|(name, baskets)| (name.to_owned(), baskets)).collect();
-        if groups.is_empty() {
-            return self.mine_whole(query, observer);
-        }
-        groups.sort_by(|a, b| compare_labels(&a.0, &b.0));
-        // `--top` with no threshold stops at the least count, rather than ruling every group out.
-        let least =
-            if query.top.is_some() && query.min_count.is_none() && query.min_support.is_none() {
-                LEAST_GROUP_COUNT
-            } else {
-                Count(0)
-            };
-        let min_count = |baskets| query.min_count_among(baskets).max(least.min(baskets));
-        let (mined, small): (Vec<_>, Vec<_>) =
-            groups.into_iter().partition(|&(_, baskets)| min_count(baskets) >= LEAST_GROUP_COUNT);
-
-        let lowest =
-            mined.iter().map(|&(_, baskets)| min_count(baskets)).min().unwrap_or(Count(u64::MAX));
-        let mut miner = Miner::new(&mut self, query, lowest, observer);
-        miner.keep_baskets = true;
-        let limits = Limits::of(query);
-        let mut groups = Vec::new();
-        for (name, baskets) in mined {
-            let scope = miner.group_scope(name)?;
-            groups.push(miner.mine(query, &scope, min_count(baskets), &limits)?);
-        }
-        let chain = miner.count_subsets_over_all(query, &groups)?;
-        let small = small.into_iter().map(|(name, baskets)| SmallGroup { name, baskets }).collect();
-        Ok(miner.into_answer(query, groups, small, Some(chain)))
-    }
-
-    fn mine_whole(&mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
-        let min_count = query.min_count_among(self.baskets());
-        // If the answer is empty, the frequent items alone may be enough to find a better threshold.
-        let entries = |is_frequent| {
-            self.counts
-                .iter()
-                .copied()
-                .filter(|&count| (count >= min_count) == is_frequent)
-                .sum::<Count>()
-        };
-        let keep_baskets = query.top.is_some() || entries(true) < entries(false);
-
-        let mut miner = Miner::new(self, query, min_count, observer);
-        miner.keep_baskets = keep_baskets;
-        let group = miner.mine(query, &miner.whole_scope(), min_count, &Limits::of(query))?;
-        let is_empty = Rows::are_none(query, &miner.vocabulary, &group);
-        let mut would_find = None;
-        if is_empty && !keep_baskets {
-            would_find = miner.highest_fruitful_count(query, min_count)?;
-        }
-        let mut answer = miner.into_answer(query, vec![group], Vec::new(), None);
-        if is_empty && keep_baskets {
-            let mut miner = Miner::new(self, query, Count(1), observer);
-            miner.keep_baskets = true;
-            would_find = miner.highest_fruitful_count(query, min_count)?;
-        }
-        answer.fruitful_count = would_find;
-        Ok(answer)
-    }
-}
+use crate::vocabulary::Vocabulary;
 
 /// Some baskets that are mined together: one group's, or all.
 pub struct Scope {
@@ -114,25 +45,19 @@ pub struct Miner<'a> {
 }
 
 impl<'a> Miner<'a> {
-    fn new(
+    /// Numbers the items that reach `lowest`. Without `keep_baskets` the workers can be got
+    /// ready only once, which saves their memory.
+    pub fn new(
         dataset: &'a mut Dataset,
         query: &Query,
         lowest: Count,
+        keep_baskets: bool,
         observer: Observer<'a>,
     ) -> Miner<'a> {
         let (vocabulary, ids) = Vocabulary::new(dataset, query, lowest);
         let passes = vec![Pass { length: 1, ..Pass::default() }];
         let both_ways = query.kind != Kind::All;
-        Miner {
-            dataset,
-            observer,
-            vocabulary,
-            ids,
-            both_ways,
-            keep_baskets: false,
-            indexed: None,
-            passes,
-        }
+        Miner { dataset, observer, vocabulary, ids, both_ways, keep_baskets, indexed: None, passes }
     }
 
     pub fn whole_scope(&self) -> Scope {
@@ -145,7 +70,7 @@ impl<'a> Miner<'a> {
         }
     }
 
-    fn group_scope(&mut self, name: String) -> Result<Scope, Error> {
+    pub fn group_scope(&mut self, name: String) -> Result<Scope, Error> {
         // A shard that lacks the group is asked for one that cannot exist.
         let held =
             self.dataset.shards.iter().map(|shard| {
@@ -170,7 +95,7 @@ impl<'a> Miner<'a> {
         })
     }
 
-    fn mine(
+    pub fn mine(
         &mut self,
         query: &Query,
         scope: &Scope,
@@ -270,7 +195,7 @@ impl<'a> Miner<'a> {
     }
 
     /// Counts, in all baskets, every subset of the groups' itemsets.
-    fn count_subsets_over_all(
+    pub fn count_subsets_over_all(
         &mut self,
         query: &Query,
         groups: &[Group],
@@ -365,7 +290,7 @@ impl<'a> Miner<'a> {
         Ok(())
     }
 
-    fn into_answer(
+    pub fn into_answer(
         mut self,
         query: &Query,
         groups: Vec<Group>,

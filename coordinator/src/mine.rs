@@ -1,0 +1,78 @@
+//! Answers a query, over all the baskets or group by group.
+
+use cobasket_common::Count;
+
+use crate::answer::{Answer, Rows, SmallGroup};
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::miner::Miner;
+use crate::query::Query;
+use crate::search::Limits;
+use crate::stats::Observer;
+use crate::vocabulary::compare_labels;
+
+/// A group whose minimum count would be lower is not mined: its results would be chance.
+pub const LEAST_GROUP_COUNT: Count = Count(5);
+
+impl Dataset {
+    /// Finds what `query` asks for, and frees the workers.
+    pub fn mine(mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
+        let mut groups: Vec<(String, Count)> =
+            self.groups().into_iter().map(|(name, baskets)| (name.to_owned(), baskets)).collect();
+        if groups.is_empty() {
+            return self.mine_whole(query, observer);
+        }
+        groups.sort_by(|a, b| compare_labels(&a.0, &b.0));
+        // `--top` with no threshold stops at the least count, rather than ruling every group out.
+        let least =
+            if query.top.is_some() && query.min_count.is_none() && query.min_support.is_none() {
+                LEAST_GROUP_COUNT
+            } else {
+                Count(0)
+            };
+        let min_count = |baskets| query.min_count_among(baskets).max(least.min(baskets));
+        let (mined, small): (Vec<_>, Vec<_>) =
+            groups.into_iter().partition(|&(_, baskets)| min_count(baskets) >= LEAST_GROUP_COUNT);
+
+        let lowest =
+            mined.iter().map(|&(_, baskets)| min_count(baskets)).min().unwrap_or(Count(u64::MAX));
+        let mut miner = Miner::new(&mut self, query, lowest, true, observer);
+        let limits = Limits::of(query);
+        let mut groups = Vec::new();
+        for (name, baskets) in mined {
+            let scope = miner.group_scope(name)?;
+            groups.push(miner.mine(query, &scope, min_count(baskets), &limits)?);
+        }
+        let chain = miner.count_subsets_over_all(query, &groups)?;
+        let small = small.into_iter().map(|(name, baskets)| SmallGroup { name, baskets }).collect();
+        Ok(miner.into_answer(query, groups, small, Some(chain)))
+    }
+
+    fn mine_whole(&mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
+        let min_count = query.min_count_among(self.baskets());
+        // If the answer is empty, the frequent items alone may be enough to find a better threshold.
+        let entries = |is_frequent| {
+            self.counts
+                .iter()
+                .copied()
+                .filter(|&count| (count >= min_count) == is_frequent)
+                .sum::<Count>()
+        };
+        let keep_baskets = query.top.is_some() || entries(true) < entries(false);
+
+        let mut miner = Miner::new(self, query, min_count, keep_baskets, observer);
+        let group = miner.mine(query, &miner.whole_scope(), min_count, &Limits::of(query))?;
+        let is_empty = Rows::are_none(query, &miner.vocabulary, &group);
+        let mut would_find = None;
+        if is_empty && !keep_baskets {
+            would_find = miner.highest_fruitful_count(query, min_count)?;
+        }
+        let mut answer = miner.into_answer(query, vec![group], Vec::new(), None);
+        if is_empty && keep_baskets {
+            let mut miner = Miner::new(self, query, Count(1), true, observer);
+            would_find = miner.highest_fruitful_count(query, min_count)?;
+        }
+        answer.fruitful_count = would_find;
+        Ok(answer)
+    }
+}
