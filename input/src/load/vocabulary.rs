@@ -22,6 +22,8 @@ pub(super) struct Vocabulary {
 
 /// A label that is not a small whole number, and where its text is in `labels`.
 struct Word {
+    /// Settles most comparisons without a second cache miss, on the text.
+    ends: [u64; 2],
     start: usize,
     length: u32,
     code: u32,
@@ -52,7 +54,12 @@ impl Vocabulary {
             return (self.known_number(number)).map_or_else(|| self.add_number(number, label), Ok);
         }
         let hash = hash(&self.hasher, bytes);
-        match (self.words).find(hash, |word| word.text(&self.labels) == bytes) {
+        let ends = ends(bytes);
+        let is_same = |word: &Word| {
+            (word.ends, word.length as usize) == (ends, bytes.len())
+                && (bytes.len() <= size_of_val(&ends) || word.text(&self.labels) == bytes)
+        };
+        match self.words.find(hash, is_same) {
             Some(word) => Ok(word.code),
             None => self.add_word(hash, label),
         }
@@ -76,7 +83,7 @@ impl Vocabulary {
     fn add_word(&mut self, label_hash: u64, label: &str) -> Result<u32> {
         let start = self.labels.bytes().len();
         let code = self.add(label)?;
-        let word = Word { start, length: label.len() as u32, code };
+        let word = Word { ends: ends(label.as_bytes()), start, length: label.len() as u32, code };
         let rehash = |word: &Word| hash(&self.hasher, word.text(&self.labels));
         self.words.insert_unique(label_hash, word, rehash);
         Ok(code)
@@ -100,9 +107,33 @@ impl Word {
     }
 }
 
+/// The first and last bytes of a label. Up to 16 bytes, they and its length tell it from any other.
+#[inline(always)]
+fn ends(bytes: &[u8]) -> [u64; 2] {
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        [first, last].map(u64::from_le_bytes)
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        [first, last].map(|end| u32::from_le_bytes(end).into())
+    } else {
+        [bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0]
+    }
+}
+
 #[inline(always)]
 pub(super) fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
     let mut hasher = state.build_hasher();
     hasher.write(bytes);
     hasher.finish()
+}
+
+#[test]
+fn a_short_label_is_told_from_any_other_by_its_ends_and_length() {
+    for length in 1..=16 {
+        let plain = vec![b'a'; length];
+        for place in 0..length {
+            let mut changed = plain.clone();
+            changed[place] = b'b';
+            assert_ne!(ends(&changed), ends(&plain), "byte {place} of {length}");
+        }
+    }
 }
