@@ -24,7 +24,7 @@ impl Dataset {
         if catalog.is_none() && excluded.is_empty() {
             return Ok(Vec::new());
         }
-        let products = self.names.clone();
+        let products = self.names.len();
         if let Some(catalog) = catalog {
             let aliases = |product: &String| {
                 [product.as_str()]
@@ -33,12 +33,12 @@ impl Dataset {
                     .map(str::to_owned)
                     .collect()
             };
-            self.aliases = products.iter().map(aliases).collect();
-            self.names = products.iter().map(|product| catalog.name(product)).collect();
+            self.aliases = self.names.iter().map(aliases).collect();
+            self.names = self.names.iter().map(|product| catalog.name(product)).collect();
         }
         let unmatched = excluded.iter().filter_map(|pattern| self.unmatched(pattern)).collect();
         let is_kept = |place| !excluded.iter().any(|pattern| self.is_match(place, pattern));
-        let is_kept: Vec<bool> = (0..products.len()).map(is_kept).collect();
+        let is_kept: Vec<bool> = (0..products).map(is_kept).collect();
 
         let mut places = HashMap::<&str, usize>::default();
         let mut firsts = Vec::new();
@@ -50,12 +50,12 @@ impl Dataset {
                 })
             })
         };
-        let new_places: Vec<Option<usize>> = (0..products.len()).map(new_place).collect();
+        let new_places: Vec<Option<usize>> = (0..products).map(new_place).collect();
         if catalog.is_some_and(Catalog::rolls_up) {
             // A product's id does not name its whole category.
             self.aliases.clear();
         }
-        if firsts.len() < products.len() {
+        if firsts.len() < products {
             self.names =
                 firsts.iter().map(|&place| std::mem::take(&mut self.names[place])).collect();
             self.aliases = firsts

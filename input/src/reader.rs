@@ -57,11 +57,6 @@ impl Reader {
         self.first.plan.layout()
     }
 
-    /// The files, with those of folders listed.
-    pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.opener.files.iter().map(|file| file.path.as_path())
-    }
-
     pub(crate) fn file_names(&self) -> Vec<String> {
         self.opener.files.iter().map(InputFile::name).collect()
     }

@@ -180,7 +180,8 @@ impl<'a> Searcher<'a> {
         self.tree.begin_list(perfect.len(), children.len());
         for tally in perfect {
             self.tree.push_optional(item(tally));
-            self.ledger.record_perfect(length, optional);
+            // It adds as many itemsets as a node with the optional items before it.
+            self.ledger.record_found(length, optional, 1);
             optional += 1;
         }
         self.ledger.record_found(length, optional, children.len() as u64);

@@ -50,12 +50,6 @@ impl Ledger {
         }
     }
 
-    /// Books a perfect extension. It adds as many itemsets as a node with the optional items before it.
-    #[inline]
-    pub fn record_perfect(&mut self, core: usize, optional: usize) {
-        self.record_found(core, optional, 1);
-    }
-
     /// Books a node as closed or maximal.
     pub fn record_kept(&mut self, core: usize, optional: usize) {
         self.record(core, optional, 1);
