@@ -3,6 +3,7 @@
 mod advice;
 mod args;
 mod failure;
+mod generate;
 mod inspect;
 mod load;
 mod local_workers;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(args, cli.verbose),
         Command::Recommend(args) => recommend::run(args),
         Command::Worker(args) => serve::run(args),
+        Command::Generate(args) => generate::run(args),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod filters;
+mod generate;
 mod known_answers;
 mod options;
 mod output;

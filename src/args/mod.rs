@@ -45,6 +45,8 @@ pub enum Command {
     Recommend(Box<crate::recommend::RecommendArgs>),
     /// Serve counts to coordinators
     Worker(WorkerArgs),
+    /// Write synthetic baskets from a seed
+    Generate(Box<crate::generate::GenerateArgs>),
 }
 
 #[derive(Args)]
