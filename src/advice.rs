@@ -53,11 +53,12 @@ pub fn nothing_found(answer: &Answer) -> String {
         return "the input has no baskets".to_owned();
     }
     let by_count = answer.fruitful_count.map(|count| {
-        format!(
-            "--min-count {} or --min-support {}",
-            count.0,
-            Fraction::just_under(count, answer.baskets)
-        )
+        let unit = answer.query.unit();
+        let support = Fraction::just_under(count, unit.times(answer.baskets));
+        match unit.split(count) {
+            (0, _) => format!("--min-support {support}"),
+            (baskets, _) => format!("--min-count {baskets} or --min-support {support}"),
+        }
     });
     let by_confidence =
         best_confidence(answer).map(|confidence| format!("--min-confidence {confidence}"));

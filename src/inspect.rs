@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use cobasket_common::Count;
 use cobasket_coordinator::{Answer, Dataset, Error, Fraction, Query};
-use cobasket_output::{counted, grouped, lay_out, percent, printable};
+use cobasket_output::{amount, counted, grouped, lay_out, percent, printable};
 
 use crate::args::{InspectArgs, terminal_width};
 use crate::failure::Failure;
@@ -39,7 +39,7 @@ struct Rung {
 
 pub fn run(args: &InspectArgs, verbose: u8) -> Result<(), Failure> {
     let Loaded { mut dataset, progress, local_workers: _local_workers } =
-        load(&args.data, &args.cluster, verbose)?;
+        load(&args.data, &args.data.settle()?, &args.cluster, verbose)?;
     let width = io::stdout().is_terminal().then(terminal_width);
     let mut sections = vec![overview(&dataset), commonest(&dataset, width)];
 
@@ -113,8 +113,8 @@ fn commonest(dataset: &Dataset, width: Option<u16>) -> String {
     let row = |(name, count): (String, Count)| {
         vec![
             printable(&name),
-            grouped(count.0),
-            percent(count.0 as f64 / dataset.baskets().0 as f64),
+            amount(count, dataset.unit()),
+            percent(dataset.unit().in_baskets(count) / dataset.baskets().0 as f64),
         ]
     };
     lay_out(
@@ -130,7 +130,8 @@ fn ladder(dataset: &Dataset) -> Vec<Rung> {
     let rung = |points| {
         let support = Fraction::basis_points(points);
         let count = support.of(dataset.baskets());
-        let items = dataset.items().filter(|&(_, own)| own >= count).count() as u64;
+        let items =
+            dataset.items().filter(|&(_, own)| own >= dataset.unit().times(count)).count() as u64;
         Rung { support, count, items, pairs: 0, rules: Default::default() }
     };
     let mut ladder: Vec<Rung> = LADDER.map(rung).into();
@@ -153,7 +154,10 @@ fn count_pairs(pairs: &Answer, ladder: &mut [Rung]) -> Result<(), Error> {
                     .filter(|&item| Fraction::percent(least).is_reached(both, item))
                     .count() as u64
             });
-            ladder.iter_mut().filter(|rung| both >= rung.count).for_each(|rung| rung.add(1, rules));
+            ladder
+                .iter_mut()
+                .filter(|rung| both >= pairs.query.unit().times(rung.count))
+                .for_each(|rung| rung.add(1, rules));
             ControlFlow::Continue(())
         },
     )?;

@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use cobasket_coordinator::{Cluster, Dataset, RemoteWorkers, Source, Unmatched};
+use cobasket_coordinator::{Cluster, Dataset, Division, Recipe, RemoteWorkers, Source, Unmatched};
 use cobasket_input::{Catalog, Reader};
 use cobasket_output::{Format, Provenance, counted, grouped, printable};
 
-use crate::args::{ClusterArgs, DataArgs};
+use crate::args::{ClusterArgs, DataArgs, Reading};
 use crate::failure::{Failure, say};
 use crate::local_workers::LocalWorkers;
 use crate::memory::choose_page_size;
@@ -21,15 +21,21 @@ pub struct Loaded {
     pub local_workers: LocalWorkers,
 }
 
-pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loaded, Failure> {
+pub fn load(
+    data: &DataArgs,
+    reading: &Reading,
+    cluster: &ClusterArgs,
+    verbose: u8,
+) -> Result<Loaded, Failure> {
+    let Reading { input, numbers } = reading;
     let pool = cluster.process.thread_pool().use_current_thread().build_global();
     pool.map_err(|error| Failure::Run(format!("cannot start threads: {error}")))?;
-    let catalog = Catalog::open(&data.catalog, &data.input)?;
+    let catalog = Catalog::open(&data.catalog, input)?;
     let progress = Progress::new(io::stderr().is_terminal() && verbose == 0);
     let source = match &data.on_workers {
-        Some(glob) => Source::OnWorkers { glob: glob.clone(), options: data.input.clone() },
+        Some(glob) => Source::OnWorkers { glob: glob.clone(), options: input.clone() },
         None => {
-            let reader = Reader::open(&data.files, &data.input)?;
+            let reader = Reader::open(&data.files, input)?;
             choose_page_size(reader.total_bytes());
             progress.reading(reader.total_bytes());
             Source::Files(reader)
@@ -40,37 +46,57 @@ pub fn load(data: &DataArgs, cluster: &ClusterArgs, verbose: u8) -> Result<Loade
     let mut dataset = Dataset::load(cluster, source, &|event| progress.observe(event))?;
     progress.clear();
 
-    let items = |dataset: &Dataset| counted(dataset.items().len() as u64, "item");
-    let mut reading = format!(
-        "read {}: {}, {}",
-        dataset.description(),
-        counted(dataset.baskets().0, "basket"),
-        items(&dataset)
-    );
-    if data.input.by.is_some() {
-        reading += &format!(", {}", counted(dataset.groups().len() as u64, "group"));
-    }
-    if let Some(catalog) = &catalog {
-        let missing = dataset.missing_from(catalog);
-        if let (true, [(example, _)]) =
-            (missing == dataset.items().len(), &dataset.commonest_items(1)[..])
-        {
-            return Err(Failure::Usage(format!(
-                "{} has an entry for none of the products, such as \"{}\"\n  try: a catalog whose first column spells them as the baskets do",
-                catalog.file(),
-                printable(example)
-            )));
-        }
-        reading += &format!(", {} not in {}", grouped(missing as u64), catalog.file());
-    }
-    let before = dataset.items().len();
-    let unmatched = dataset.rename(catalog.as_ref(), &data.exclude)?;
-    if dataset.items().len() < before {
-        reading += &format!("; {} to mine", items(&dataset));
-    }
-    say(&reading);
+    let missing = catalog.as_ref().map(|catalog| missing_from(catalog, &dataset)).transpose()?;
+    let labels = dataset.items().len();
+    let recipe = Recipe { catalog: catalog.as_ref(), excluded: &data.exclude, numbers };
+    let unmatched = dataset.derive(&recipe)?;
+    say(what_was_read(&dataset, labels, input.by.is_some(), missing));
     unmatched.iter().for_each(say_unmatched);
     Ok(Loaded { dataset, progress, local_workers })
+}
+
+/// Says how many products the catalog lacks, or refuses it if it lacks them all.
+fn missing_from(catalog: &Catalog, dataset: &Dataset) -> Result<String, Failure> {
+    let missing = dataset.missing_from(catalog);
+    if let (true, [(example, _)]) =
+        (missing == dataset.items().len(), &dataset.commonest_items(1)[..])
+    {
+        return Err(Failure::Usage(format!(
+            "{} has an entry for none of the products, such as \"{}\"\n  try: a catalog whose first column spells them as the baskets do",
+            catalog.file(),
+            printable(example)
+        )));
+    }
+    Ok(format!("{} not in {}", grouped(missing as u64), catalog.file()))
+}
+
+/// `labels` is the number of items before any was derived or dropped.
+fn what_was_read(
+    dataset: &Dataset,
+    labels: usize,
+    is_grouped: bool,
+    missing: Option<String>,
+) -> String {
+    let (items, numeric) = (dataset.items().len(), dataset.numeric_columns());
+    let read = if numeric.is_empty() { labels } else { items };
+    let mut figures = vec![counted(dataset.baskets().0, "basket"), counted(read as u64, "item")];
+    figures.extend(is_grouped.then(|| counted(dataset.groups().len() as u64, "group")));
+    figures.extend(missing);
+    let mut line = format!("read {}: {}", dataset.description(), figures.join(", "));
+    if items != read {
+        line += &format!("; {} to mine", counted(items as u64, "item"));
+    }
+    let columns =
+        |is_such: fn(&Division) -> bool| numeric.iter().filter(|it| is_such(&it.division)).count();
+    for (columns, form) in [
+        (columns(|division| matches!(division, Division::Ranges { .. })), "ranges"),
+        (columns(|division| matches!(division, Division::Terms(_))), "fuzzy terms"),
+    ] {
+        if columns > 0 {
+            line += &format!("; {} as {form}", counted(columns as u64, "numeric column"));
+        }
+    }
+    line
 }
 
 /// What a report says about the input.
@@ -87,6 +113,7 @@ pub fn provenance(data: &DataArgs, dataset: &Dataset, format: Format) -> Provena
         ("Product list", catalog.unwrap_or_default()),
         ("Items named by", data.catalog.label.clone().unwrap_or_default()),
         ("Items rolled up to", data.catalog.roll_up.clone().unwrap_or_default()),
+        ("Levels", data.catalog.levels.join(", ")),
         ("Items left out", excluded.join(", ")),
         ("Grouped by", data.input.by.clone().unwrap_or_default()),
     ];

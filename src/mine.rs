@@ -15,11 +15,11 @@ use crate::{advice, saving};
 
 pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<(), Failure> {
     let started = Instant::now();
-    let (query, style) = args.settle(rules)?;
-    let inputs = args.data.files.iter().chain(&args.data.catalog.catalog);
-    saving::check(inputs, args.output.file().into_iter().chain(&args.output.summary))?;
+    let (reading, query, style) = args.settle(rules)?;
+    saving::check(args.data.inputs(), args.output.file().into_iter().chain(&args.output.summary))?;
 
-    let Loaded { dataset, progress, local_workers } = load(&args.data, &args.cluster, verbose)?;
+    let Loaded { dataset, progress, local_workers } =
+        load(&args.data, &reading, &args.cluster, verbose)?;
     query
         .constraints
         .patterns()
@@ -92,7 +92,10 @@ fn closing_line(
     let noun = if answer.query.rules.is_some() { "rule" } else { "itemset" };
     let among = match &answer.groups[..] {
         [whole] if !answer.is_grouped() => {
-            format!("with a count of at least {}", output::grouped(whole.min_count.0))
+            format!(
+                "with a count of at least {}",
+                output::amount(whole.min_count, answer.query.unit())
+            )
         }
         groups => format!("in {}", counted(groups.len() as u64, "group")),
     };

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use cobasket_common::Count;
 use cobasket_coordinator::{Answer, Pass, WorkerShare};
 use serde::Serialize;
+use serde_json::Number;
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
@@ -11,7 +13,7 @@ pub struct Summary<'a> {
     /// Distinct items, frequent or not.
     items: usize,
     /// With groups, the lowest of theirs.
-    min_count: Option<u64>,
+    min_count: Option<Number>,
     itemsets: u64,
     /// `null` if rules were not asked for.
     rules: Option<u64>,
@@ -27,7 +29,7 @@ struct GroupSummary<'a> {
     name: &'a str,
     baskets: u64,
     /// `null` for a group that was too small to mine.
-    min_count: Option<u64>,
+    min_count: Option<Number>,
 }
 
 impl<'a> Summary<'a> {
@@ -39,11 +41,16 @@ impl<'a> Summary<'a> {
         elapsed: Duration,
     ) -> Summary<'a> {
         let rules = answer.query.rules.map(|_| results);
+        let unit = answer.query.unit();
+        let in_baskets = |count: Count| match unit.split(count) {
+            (baskets, 0) => Some(baskets.into()),
+            _ => Number::from_f64(unit.in_baskets(count)),
+        };
         let mined = answer.groups.iter().filter_map(|group| {
             Some(GroupSummary {
                 name: group.name.as_ref()?,
                 baskets: group.baskets.0,
-                min_count: Some(group.min_count.0),
+                min_count: in_baskets(group.min_count),
             })
         });
         let small = answer.small_groups.iter().map(|group| GroupSummary {
@@ -54,7 +61,7 @@ impl<'a> Summary<'a> {
         Summary {
             baskets: answer.baskets.0,
             items,
-            min_count: answer.groups.iter().map(|group| group.min_count.0).min(),
+            min_count: answer.groups.iter().map(|group| group.min_count).min().and_then(in_baskets),
             itemsets: rules.map_or(results, |_| answer.itemsets()),
             rules,
             seconds: elapsed.as_secs_f64(),

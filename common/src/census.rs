@@ -2,7 +2,7 @@
 
 use crate::Count;
 
-/// The place of a label in the first [`Census`] of one shard.
+/// The place of a label in the first [`Census`] of one shard, or in its [`Derivation`](crate::Derivation).
 pub type LabelIndex = u32;
 
 /// What some baskets of one shard hold.

@@ -2,9 +2,13 @@
 //! requests that make up a pass.
 
 mod census;
+mod degree;
+mod derivation;
 mod pass;
 
 pub use census::{Census, LabelIndex, Numbering, OwnFiles};
+pub use degree::{TNorm, Trapezoid, Unit, WHOLE_DEGREE};
+pub use derivation::{Bucket, Derivation, Edge, Term};
 pub use pass::{Candidate, MAX_LEVELS, Request, Tally};
 
 use std::iter::Sum;
@@ -22,7 +26,7 @@ impl ItemId {
     }
 }
 
-/// A number of baskets.
+/// A number of baskets, or a sum of their degrees: see [`Unit`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Count(pub u64);
 

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use cobasket_common::{Census, Count, LabelIndex, OwnFiles};
-use cobasket_input::{GROUP_MARK, ReadOptions, Reader};
+use cobasket_common::{Census, Count, LabelIndex, OwnFiles, TNorm, Unit};
+use cobasket_input::{GROUP_MARK, NumberLabel, ReadOptions, Reader};
 use foldhash::HashMap;
 
 use crate::cluster::Cluster;
 use crate::constraints::{Pattern, Unmatched};
 use crate::error::Error;
+use crate::numeric::NumericColumn;
+use crate::rivals::Kinship;
 use crate::stats::{Event, Observer, WorkerShare};
 
 /// Where the baskets come from.
@@ -37,6 +39,13 @@ pub struct Dataset {
     pub(crate) aliases: Vec<Vec<String>>,
     pub(crate) sizes: BTreeMap<u32, Count>,
     pub(crate) shards: Vec<Shard>,
+    /// The labels that stand for numeric columns, in order.
+    pub(crate) number_labels: Vec<String>,
+    /// What each of those became.
+    pub(crate) numeric: Vec<NumericColumn>,
+    pub(crate) kinship: Kinship,
+    /// Present if items have degrees.
+    pub(crate) t_norm: Option<TNorm>,
 }
 
 /// What the coordinator knows of one shard.
@@ -47,6 +56,8 @@ pub(crate) struct Shard {
     pub places: Vec<Option<usize>>,
     /// The label and the baskets of each group that the shard has.
     pub groups: BTreeMap<String, (LabelIndex, Count)>,
+    /// The label of each numeric column that the shard has, and its place in `number_labels`.
+    pub numeric: Vec<(LabelIndex, usize)>,
 }
 
 impl Dataset {
@@ -70,7 +81,7 @@ impl Dataset {
         };
 
         let labels = censuses.iter_mut().map(|census| std::mem::take(&mut census.labels));
-        let (names, mut shards) = reconcile(labels.collect());
+        let (names, number_labels, mut shards) = reconcile(labels.collect());
         for (shard, census) in shards.iter_mut().zip(&censuses) {
             shard.baskets = census.baskets();
             for (label, baskets) in shard.groups.values_mut() {
@@ -86,6 +97,10 @@ impl Dataset {
             aliases: Vec::new(),
             sizes: BTreeMap::new(),
             shards,
+            number_labels,
+            numeric: Vec::new(),
+            kinship: Kinship::default(),
+            t_norm: None,
         };
         (dataset.counts, dataset.sizes) = dataset.sum(&censuses);
         tracing::info!(baskets = dataset.baskets().0, items = dataset.names.len(), elapsed = ?started.elapsed(), "loaded");
@@ -117,6 +132,16 @@ impl Dataset {
     /// Baskets in all shards.
     pub fn baskets(&self) -> Count {
         self.shards.iter().map(|shard| shard.baskets).sum()
+    }
+
+    /// What one basket adds to the count of an item.
+    pub fn unit(&self) -> Unit {
+        Unit::under(self.t_norm)
+    }
+
+    /// The columns of numbers, by name, once the items are [derived](Self::derive).
+    pub fn numeric_columns(&self) -> &[NumericColumn] {
+        &self.numeric
     }
 
     /// Each distinct item with its count, in no particular order.
@@ -188,16 +213,23 @@ fn commonest(mut items: Vec<(&str, Count)>, most: usize) -> Vec<(String, Count)>
     items.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
 }
 
-/// Matches the shards' labels by their text, and sets aside those of groups.
-fn reconcile(labels: Vec<Vec<String>>) -> (Vec<String>, Vec<Shard>) {
-    let (mut names, mut shards) = (Vec::new(), Vec::new());
+/// Matches the shards' labels by their text, and sets aside those of groups and numeric columns.
+fn reconcile(labels: Vec<Vec<String>>) -> (Vec<String>, Vec<String>, Vec<Shard>) {
+    let mut numeric = BTreeMap::<String, Vec<(usize, LabelIndex)>>::new();
+    let (mut names, mut shards) = (Vec::new(), Vec::<Shard>::new());
     let mut places = HashMap::<String, usize>::default();
     // The labels of one shard are distinct, so the last shard's need not be remembered.
     for (shards_left, labels) in (0..labels.len()).rev().zip(labels) {
         let mut shard = Shard::default();
         for (index, label) in (0..).zip(labels) {
-            if let Some(group) = label.strip_prefix(GROUP_MARK) {
-                shard.groups.insert(group.to_owned(), (index, Count(0)));
+            if label.contains(GROUP_MARK) {
+                if NumberLabel::parse(&label).is_some() {
+                    numeric.entry(label).or_default().push((shards.len(), index));
+                } else {
+                    shard
+                        .groups
+                        .insert(label[GROUP_MARK.len_utf8()..].to_owned(), (index, Count(0)));
+                }
                 shard.places.push(None);
                 continue;
             }
@@ -211,7 +243,11 @@ fn reconcile(labels: Vec<Vec<String>>) -> (Vec<String>, Vec<Shard>) {
         }
         shards.push(shard);
     }
-    (names, shards)
+    for (place, holders) in numeric.values().enumerate() {
+        holders.iter().for_each(|&(shard, label)| shards[shard].numeric.push((label, place)));
+    }
+    shards.iter_mut().for_each(|shard| shard.numeric.sort_unstable());
+    (names, numeric.into_keys().collect(), shards)
 }
 
 fn load_on_workers(

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use cobasket_common::{Count, Unit};
+
 /// `digits` times ten to the power of `exponent`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Decimal {
@@ -10,6 +12,15 @@ pub struct Decimal {
     pub(crate) exponent: i32,
     /// The nearest floating-point number.
     pub rounded: f64,
+}
+
+impl Decimal {
+    /// This many baskets as a count.
+    pub(crate) fn times(self, unit: Unit) -> Decimal {
+        let factor = unit.times(Count(1)).0;
+        let exponent = self.exponent + factor.ilog10() as i32;
+        Decimal { exponent, rounded: self.rounded * factor as f64, ..self }
+    }
 }
 
 impl FromStr for Decimal {

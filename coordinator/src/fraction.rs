@@ -47,6 +47,12 @@ impl Fraction {
             >= u128::from(whole.0) * u128::from(self.numerator)
     }
 
+    /// Whether `part` is at most this share of `whole`.
+    pub fn is_within(self, part: Count, whole: Count) -> bool {
+        u128::from(part.0) * u128::from(self.denominator)
+            <= u128::from(whole.0) * u128::from(self.numerator)
+    }
+
     /// `part` of `whole`, rounded down to three digits, so that as a threshold it is reached.
     pub fn just_under(part: Count, whole: Count) -> Fraction {
         let scaled = |denominator: u64| {

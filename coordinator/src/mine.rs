@@ -17,6 +17,8 @@ pub const LEAST_GROUP_COUNT: Count = Count(5);
 impl Dataset {
     /// Finds what `query` asks for, and frees the workers.
     pub fn mine(mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
+        let query = &self.fit(query)?;
+        let least_group_count = query.unit().times(LEAST_GROUP_COUNT);
         let mut groups: Vec<(String, Count)> =
             self.groups().into_iter().map(|(name, baskets)| (name.to_owned(), baskets)).collect();
         if groups.is_empty() {
@@ -30,9 +32,10 @@ impl Dataset {
             } else {
                 Count(0)
             };
-        let min_count = |baskets| query.min_count_among(baskets).max(least.min(baskets));
+        let min_count =
+            |baskets| query.min_count_among(baskets).max(query.unit().times(least.min(baskets)));
         let (mined, small): (Vec<_>, Vec<_>) =
-            groups.into_iter().partition(|&(_, baskets)| min_count(baskets) >= LEAST_GROUP_COUNT);
+            groups.into_iter().partition(|&(_, baskets)| min_count(baskets) >= least_group_count);
 
         let lowest =
             mined.iter().map(|&(_, baskets)| min_count(baskets)).min().unwrap_or(Count(u64::MAX));
@@ -46,6 +49,15 @@ impl Dataset {
         let chain = miner.count_subsets_over_all(query, &groups)?;
         let small = small.into_iter().map(|(name, baskets)| SmallGroup { name, baskets }).collect();
         Ok(miner.into_answer(query, groups, small, Some(chain)))
+    }
+
+    /// The query, with what depends on the kind of items settled.
+    fn fit(&self, query: &Query) -> Result<Query, Error> {
+        let mut query = Query { t_norm: self.t_norm, ..query.clone() };
+        if let Some(rules) = &mut query.rules {
+            rules.min_interest.take_if(|least| least.rounded <= 0.0 || !self.kinship.has_ranges());
+        }
+        query.check_degrees().map(|()| query)
     }
 
     fn mine_whole(&mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {

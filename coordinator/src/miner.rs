@@ -56,7 +56,7 @@ impl<'a> Miner<'a> {
     ) -> Miner<'a> {
         let (vocabulary, ids) = Vocabulary::new(dataset, query, lowest);
         let passes = vec![Pass { length: 1, ..Pass::default() }];
-        let both_ways = query.kind != Kind::All;
+        let both_ways = query.searched_kind() != Kind::All;
         Miner { dataset, observer, vocabulary, ids, both_ways, keep_baskets, indexed: None, passes }
     }
 
@@ -122,7 +122,8 @@ impl<'a> Miner<'a> {
     ) -> Result<(Group, Vec<Pass>), Error> {
         self.index(scope, min_count)?;
         let first_items = self.vocabulary.first_items();
-        let skips_subsets = query.kind != Kind::All || first_items < self.vocabulary.items().len();
+        let kind = query.searched_kind();
+        let skips_subsets = kind != Kind::All || first_items < self.vocabulary.items().len();
         let consequents = self
             .vocabulary
             .items()
@@ -132,9 +133,9 @@ impl<'a> Miner<'a> {
             max_consequent: rules.max_consequent.min(consequents),
             ..rules
         });
-        let goal = Goal {
+        let mut goal = Goal {
             lengths: query.lengths(),
-            kind: query.kind,
+            kind,
             least_kept,
             rules,
             is_unfiltered: query.is_unfiltered(),
@@ -144,6 +145,10 @@ impl<'a> Miner<'a> {
                 && query.is_unfiltered()
                 && query.top.is_none()),
         };
+        if kind != query.kind {
+            // The filter looks up each itemset with one more item.
+            (goal.lengths.max, goal.is_for_lookup) = (goal.lengths.max.saturating_add(1), true);
+        }
         let plan = Plan {
             first_items,
             distinct_items: scope.distinct_items,
@@ -154,7 +159,10 @@ impl<'a> Miner<'a> {
         let mut subsets = None;
         if rules.is_some() && skips_subsets {
             // With no item required, the subsets of the results are simply all the frequent itemsets.
-            let guide = (first_items < self.vocabulary.items().len())
+            // Nor will a guide do if wider rules are needed, which closed or maximal results lack.
+            let needs_more =
+                kind != Kind::All && rules.is_some_and(|rules| rules.min_interest.is_some());
+            let guide = (first_items < self.vocabulary.items().len() && !needs_more)
                 .then(|| self.guide(found.trees.iter()));
             subsets = Some(self.count_subsets(query, scope, min_count, guide)?);
         }
@@ -181,6 +189,7 @@ impl<'a> Miner<'a> {
             name: scope.name.clone(),
             baskets: scope.shards.iter().map(|&(_, baskets)| baskets).sum(),
             min_count,
+            least_kept,
             itemsets_by_length: found
                 .passes
                 .iter()
@@ -247,7 +256,7 @@ impl<'a> Miner<'a> {
         ))
     }
 
-    fn plan<'s>(&self, goal: Goal, scope: &'s Scope, min_count: Count) -> Plan<'s> {
+    fn plan<'s>(&'s self, goal: Goal, scope: &'s Scope, min_count: Count) -> Plan<'s> {
         Plan {
             goal,
             min_count,
@@ -258,6 +267,8 @@ impl<'a> Miner<'a> {
             longest_basket: scope.longest_basket,
             both_ways: self.both_ways,
             guide: None,
+            rivals: self.vocabulary.rivals(),
+            t_norm: self.dataset.t_norm,
         }
     }
 

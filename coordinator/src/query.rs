@@ -1,8 +1,10 @@
 //! What the user asked for.
 
-use cobasket_common::Count;
+use cobasket_common::{Count, TNorm, Unit};
 
 use crate::constraints::Constraints;
+use crate::decimal::Decimal;
+use crate::error::Error;
 use crate::fraction::Fraction;
 use crate::measure::{Bound, Measure};
 use crate::sizes::Lengths;
@@ -11,6 +13,8 @@ use crate::sizes::Lengths;
 pub const DEFAULT_MAX_RESULTS: u64 = 100_000_000;
 
 const DEFAULT_MIN_SUPPORT: Fraction = Fraction::percent(1);
+
+const DEFAULT_MIN_INTEREST: Decimal = Decimal { digits: 11, exponent: -1, rounded: 1.1 };
 
 /// Which itemsets or rules to find. Every threshold is inclusive.
 #[derive(Clone, Debug)]
@@ -39,6 +43,8 @@ pub struct Query {
     pub count_only: bool,
     /// Present if the results are rules.
     pub rules: Option<RuleQuery>,
+    /// Present if items have degrees. Mining sets it to the dataset's.
+    pub t_norm: Option<TNorm>,
 }
 
 /// A kind of frequent itemset.
@@ -66,6 +72,9 @@ pub struct RuleQuery {
     pub non_redundant: bool,
     /// Only significant rules, with this chance of even one false discovery.
     pub significant: Option<f64>,
+    /// A rule about ranges must be this many times as confident as each wider rule leads one to
+    /// expect. Mining clears it if there are no ranges.
+    pub min_interest: Option<Decimal>,
 }
 
 impl Default for Query {
@@ -83,6 +92,7 @@ impl Default for Query {
             max_results: DEFAULT_MAX_RESULTS,
             count_only: false,
             rules: None,
+            t_norm: None,
         }
     }
 }
@@ -95,6 +105,7 @@ impl Default for RuleQuery {
             max_consequent: usize::MAX,
             non_redundant: false,
             significant: None,
+            min_interest: Some(DEFAULT_MIN_INTEREST),
         }
     }
 }
@@ -105,15 +116,59 @@ impl Query {
     pub fn min_count_among(&self, baskets: Count) -> Count {
         let is_unset = self.min_count.is_none() && self.top.is_none();
         let support = self.min_support.or(is_unset.then_some(DEFAULT_MIN_SUPPORT));
-        let by_support = support.map(|support| support.of(baskets));
-        by_support.max(self.min_count).unwrap_or_default().max(Count(1))
+        let by_support = support.map(|support| support.of(self.unit().times(baskets)));
+        let by_count = self.min_count.map(|count| self.unit().times(count));
+        by_support.max(by_count).unwrap_or_default().max(Count(1))
+    }
+
+    /// What one basket adds to a count.
+    pub fn unit(&self) -> Unit {
+        Unit::under(self.t_norm)
+    }
+
+    /// Refuses what has no meaning for degrees, if items have them.
+    pub fn check_degrees(&self) -> Result<(), Error> {
+        let needs_whole_counts = |what: &str| {
+            format!(
+                "{what} needs whole counts, and fuzzy counts are sums of degrees\n  try: lift or leverage, as in --min-lift 1.2"
+            )
+        };
+        let refused =
+            Measure::all().find(|&measure| measure.needs_whole_counts() && self.needs(measure));
+        Err(Error::Input(match refused {
+            _ if self.t_norm.is_none() => return Ok(()),
+            Some(measure) => needs_whole_counts(measure.name()),
+            None if self.rules.is_some_and(|rules| rules.significant.is_some()) => needs_whole_counts("--significant"),
+            None if self.multiplies() && self.kind == Kind::Closed => {
+                "--closed has no meaning under --t-norm product, where nearly every item lowers a count\n  try: --t-norm min, or --maximal".to_owned()
+            }
+            None => return Ok(()),
+        }))
+    }
+
+    /// Whether degrees are multiplied. Products are rounded, so their factors must come in one order.
+    /// That rules out perfect extensions, shadows, and putting required items first.
+    pub(crate) fn multiplies(&self) -> bool {
+        self.t_norm == Some(TNorm::Product)
+    }
+
+    /// The kind that the search finds. If that is not the kind asked for, a filter does the rest.
+    pub(crate) fn searched_kind(&self) -> Kind {
+        if self.multiplies() { Kind::All } else { self.kind }
+    }
+
+    /// Whether the search leaves some of the constraints to a filter.
+    pub(crate) fn filters_by_constraints(&self) -> bool {
+        !self.constraints.is_empty() && (self.rules.is_some() || self.multiplies())
     }
 
     /// Whether the search alone settles the results, or for rules does so with their confidence.
     pub(crate) fn is_unfiltered(&self) -> bool {
         self.bounds.is_empty()
+            && self.searched_kind() == self.kind
+            && !self.filters_by_constraints()
             && self.rules.is_none_or(|rules| {
-                !rules.non_redundant && rules.significant.is_none() && self.constraints.is_empty()
+                !rules.non_redundant && rules.significant.is_none() && rules.min_interest.is_none()
             })
     }
 
@@ -134,7 +189,7 @@ impl Query {
         Lengths {
             min: self.min_length.max(min),
             max: self.max_length.min(max),
-            only_largest: self.kind != Kind::All,
+            only_largest: self.searched_kind() != Kind::All,
         }
     }
 }

@@ -7,6 +7,7 @@ use cobasket_common::{Count, ItemId};
 use crate::constraints::Lists;
 use crate::dataset::Dataset;
 use crate::query::{Kind, Query};
+use crate::rivals::Rivals;
 
 /// The items that may be frequent, rarest first. If every result must hold one
 /// of certain items, those come before all others, so that only the itemsets
@@ -19,6 +20,9 @@ pub struct Vocabulary {
     lists: Vec<Lists>,
     /// How many items a result can start with.
     first_items: usize,
+    rivals: Option<Rivals>,
+    /// Empty if no item is a range.
+    wider_ranges: Vec<Option<Box<[ItemId]>>>,
 }
 
 impl Vocabulary {
@@ -54,8 +58,8 @@ impl Vocabulary {
                 .map(|item| counts[item.1])
                 .sum::<Count>()
         };
-        let required =
-            query.constraints.given().map(|(list, _)| list).min_by_key(cost).unwrap_or_default();
+        let lists = query.constraints.given().map(|(list, _)| list);
+        let required = lists.min_by_key(cost).filter(|_| !query.multiplies()).unwrap_or_default();
         let mut in_order: Vec<_> = (0u32..)
             .zip(&by_label)
             .map(|(rank, &(_, place, lists))| (!lists.has(required), counts[place], rank))
@@ -73,6 +77,9 @@ impl Vocabulary {
             vocabulary.lists.push(lists);
             vocabulary.first_items += usize::from(!is_later);
         }
+        let items = vocabulary.labels.len();
+        vocabulary.rivals = Rivals::new(&dataset.kinship, &ids, items);
+        vocabulary.wider_ranges = dataset.kinship.wider_ranges(&ids, items);
         (vocabulary, ids)
     }
 
@@ -104,6 +111,16 @@ impl Vocabulary {
 
     pub(crate) fn first_items(&self) -> usize {
         self.first_items
+    }
+
+    pub(crate) fn rivals(&self) -> Option<&Rivals> {
+        self.rivals.as_ref()
+    }
+
+    /// The ranges that contain an item, if it is a range.
+    #[inline]
+    pub(crate) fn wider_ranges(&self, item: ItemId) -> Option<&[ItemId]> {
+        self.wider_ranges.get(item.index())?.as_deref()
     }
 }
 

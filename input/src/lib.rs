@@ -29,6 +29,7 @@ mod plan;
 mod reader;
 mod syntax;
 mod table;
+mod terms;
 mod value;
 
 pub use block::{Block, BlockHeader};
@@ -38,5 +39,8 @@ pub use error::InputError;
 pub use load::{Batch, GROUP_MARK, Labels, Loaded, Loader};
 pub use named::{NamedBasket, NamedBatch, NamedReader};
 pub use options::{DateOrder, DecimalMark, Layout, ReadOptions, SharedKeys};
+pub use plan::NumberLabel;
 pub use reader::Reader;
 pub use table::{Cells, Table, TableReader, TableRow, read_table};
+pub use terms::{ColumnTerms, parse_terms, read_terms};
+pub use value::is_missing;

@@ -29,6 +29,14 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COL[,COL]"))]
     pub ignore: Vec<String>,
 
+    /// Columns of a table whose numbers are names, such as a postcode, and not quantities
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COL[,COL]"))]
+    pub categorical: Vec<String>,
+
+    /// Columns of a table that must hold numbers, because they have cuts or terms.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub numeric: Vec<String>,
+
     /// With a row for each item sold: the columns that identify the basket
     #[cfg_attr(feature = "clap", arg(long, value_name = "COL[,COL]"))]
     pub basket: Vec<String>,
@@ -94,8 +102,17 @@ pub enum Layout {
     Long,
     /// A column for each item: 0/1, true/false, yes/no or quantities
     OneHot,
-    /// A record a row; items are column=value
+    /// A record a row; items are column=value, or column=[low,high] for numbers
     Table,
+    /// A column for each fuzzy item, with cells from 0 to 1
+    Degrees,
+}
+
+impl Layout {
+    /// Whether its items are named after the columns.
+    pub(crate) fn needs_names(self) -> bool {
+        matches!(self, Layout::OneHot | Layout::Table | Layout::Degrees)
+    }
 }
 
 /// What a basket key that appears in two files means.

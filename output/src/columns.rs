@@ -1,6 +1,6 @@
 //! The columns of a result, which every format but the table shares.
 
-use cobasket_common::Count;
+use cobasket_common::{Count, Unit};
 use cobasket_coordinator::{Answer, Counts, Figures, Measure};
 
 use crate::{Format, Style};
@@ -21,6 +21,7 @@ pub struct Column {
     field: Field,
     /// Among all baskets, rather than among the group's.
     is_of_chain: bool,
+    unit: Unit,
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,8 @@ enum Field {
 #[derive(Clone, Copy)]
 pub enum Number {
     Count(Count),
+    /// A count that is no whole number of baskets.
+    Degrees(Count, Unit),
     /// Infinite, or NaN where it is undefined.
     Measure(f64),
 }
@@ -41,6 +44,7 @@ impl Number {
     pub fn as_float(self) -> f64 {
         match self {
             Number::Count(count) => count.0 as f64,
+            Number::Degrees(count, unit) => unit.in_baskets(count),
             Number::Measure(value) => value,
         }
     }
@@ -72,11 +76,13 @@ impl Columns {
             name: name.to_owned(),
             field,
             is_of_chain: false,
+            unit: answer.query.unit(),
         };
         let of_chain = |&(name, field): &(&str, Field)| Column {
             name: format!("chain_{name}"),
             field,
             is_of_chain: true,
+            unit: answer.query.unit(),
         };
 
         let mut numbers: Vec<Column> = usual.iter().map(own).collect();
@@ -99,8 +105,10 @@ impl Columns {
 }
 
 impl Column {
-    pub fn is_count(&self) -> bool {
+    /// Whether every value is a whole number.
+    pub fn is_whole(&self) -> bool {
         matches!(self.field, Field::Count(_))
+            && (self.unit.is_basket() || self.name.ends_with(BASKETS.0))
     }
 
     #[inline]
@@ -108,7 +116,11 @@ impl Column {
         let figures =
             if self.is_of_chain { &Figures { counts: figures.chain, ..*figures } } else { figures };
         match self.field {
-            Field::Count(count) => Number::Count(count(&figures.counts)),
+            Field::Count(count) if self.unit.is_basket() => Number::Count(count(&figures.counts)),
+            Field::Count(count) => match self.unit.split(count(&figures.counts)) {
+                (baskets, 0) => Number::Count(Count(baskets)),
+                _ => Number::Degrees(count(&figures.counts), self.unit),
+            },
             Field::Measure(measure) => Number::Measure(measure.of(figures)),
         }
     }

@@ -24,7 +24,7 @@ use cobasket_coordinator::{Answer, Measure};
 pub use destination::{Destination, remove_unfinished_files};
 pub use format::Format;
 pub use notation::in_braces;
-pub use numbers::{counted, grouped, percent};
+pub use numbers::{amount, counted, grouped, percent};
 pub use ordered::write_in_order;
 pub use report::Provenance;
 pub use table::{lay_out, printable};

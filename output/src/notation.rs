@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use cobasket_common::ItemId;
+use cobasket_common::{ItemId, WHOLE_DEGREE};
 use cobasket_coordinator::{Answer, Figures};
 
 use crate::columns::{Columns, GROUP, Number};
@@ -139,6 +139,15 @@ impl<'a> Notation<'a> {
             line.push_short(&self.text, before);
             match column.of(figures) {
                 Number::Count(count) => line.push(itoa::Buffer::new().format(count.0).as_bytes()),
+                Number::Degrees(count, unit) => {
+                    // Behind a leading 1, the millionths keep their zeros.
+                    let (baskets, millionths) = unit.split(count);
+                    line.push(itoa::Buffer::new().format(baskets).as_bytes());
+                    line.push(b".");
+                    let mut digits = itoa::Buffer::new();
+                    let digits = digits.format(millionths + u64::from(WHOLE_DEGREE));
+                    line.push(digits[1..].trim_end_matches('0').as_bytes())
+                }
                 Number::Measure(value) if value.is_finite() => {
                     line.push(zmij::Buffer::new().format_finite(value).as_bytes())
                 }

@@ -1,5 +1,7 @@
 //! Numbers as a person reads them.
 
+use cobasket_common::{Count, Unit};
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     let mut digits = number.to_string();
@@ -7,6 +9,20 @@ pub fn grouped(number: u64) -> String {
         digits.insert(place, ',');
     }
     digits
+}
+
+/// A count in baskets. A sum of degrees has two decimals, or one from 100 on.
+pub fn amount(count: Count, unit: Unit) -> String {
+    if unit.split(count).1 == 0 {
+        return grouped(unit.split(count).0);
+    }
+    match unit.in_baskets(count) {
+        baskets if baskets < 100.0 => rounded(baskets),
+        baskets => {
+            let tenths = (baskets * 10.0).round() as u64;
+            format!("{}.{}", grouped(tenths / 10), tenths % 10)
+        }
+    }
 }
 
 /// `1 rule`, `2 rules`.

@@ -101,7 +101,7 @@ pub fn write(
             "required group {} (LIST) {{ repeated group list {{ required binary element (STRING); }} }}",
             columns.sets[*set]
         ),
-        Source::Number(column) if column.is_count() => format!("required int64 {};", column.name),
+        Source::Number(column) if column.is_whole() => format!("required int64 {};", column.name),
         Source::Number(column) => format!("optional double {};", column.name),
     };
     let schema = parse_message_type(&format!(

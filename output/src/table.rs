@@ -9,7 +9,7 @@ use comfy_table::{
 };
 
 use crate::notation::in_braces;
-use crate::numbers::{grouped, percent, rounded};
+use crate::numbers::{amount, percent, rounded};
 use crate::results::Results;
 use crate::{Error, Style};
 
@@ -55,6 +55,7 @@ pub fn write(
         header.push(measure.name()[..1].to_uppercase() + &measure.name()[1..]);
         header.extend((Some(measure) == compared).then(|| "In chain".to_owned()));
     }
+    let amount = |count| amount(count, answer.query.unit());
     let cells =
         |row: &Row<'_>| {
             let counts = row.figures.counts;
@@ -64,9 +65,9 @@ pub fn write(
             match are_rules {
                 true => cells.extend([
                     set(answer, row.consequent_items()),
-                    format!("{} of {}", grouped(counts.both.0), grouped(counts.antecedent.0)),
+                    format!("{} of {}", amount(counts.both), amount(counts.antecedent)),
                 ]),
-                false => cells.push(grouped(counts.both.0)),
+                false => cells.push(amount(counts.both)),
             }
             for &measure in &measures {
                 cells.push(shown(measure, row.figures));

@@ -3,9 +3,11 @@
 
 mod address;
 mod candidates;
+mod derivation;
 mod parts;
 
 pub use address::stays_on_this_machine;
+pub use derivation::{buckets_parts, derivation_parts, edges_parts};
 pub use generated::*;
 pub use parts::{
     block_parts, census_parts, labels_parts, own_files_parts, request_parts, tallies_parts,

@@ -16,10 +16,10 @@ use crate::{
 const BYTES_IN_A_PART: usize = 1 << 20;
 
 /// An entry takes at most 25 bytes.
-const ENTRIES_IN_A_PART: usize = 1 << 16;
+pub(crate) const ENTRIES_IN_A_PART: usize = 1 << 16;
 
 /// Covers `0..len` with at least one range, and says which is the last.
-fn ranges(len: usize, step: usize) -> impl Iterator<Item = (Range<usize>, bool)> {
+pub(crate) fn ranges(len: usize, step: usize) -> impl Iterator<Item = (Range<usize>, bool)> {
     (0..len.max(1))
         .step_by(step)
         .map(move |start| (start..len.min(start + step), start + step >= len))

@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use cobasket_coordinator::Pattern;
+use cobasket_coordinator::{NumberOptions, Pattern};
 use cobasket_input::{CatalogOptions, ReadOptions};
+
+use super::numbers::NumberArgs;
+use crate::failure::Failure;
 
 #[derive(Args)]
 pub struct DataArgs {
@@ -30,5 +33,26 @@ pub struct DataArgs {
     pub input: ReadOptions,
 
     #[command(flatten)]
+    pub numbers: NumberArgs,
+
+    #[command(flatten)]
     pub catalog: CatalogOptions,
+}
+
+/// How to read the files, with all that other options imply.
+pub struct Reading {
+    pub input: ReadOptions,
+    pub numbers: NumberOptions,
+}
+
+impl DataArgs {
+    pub fn settle(&self) -> Result<Reading, Failure> {
+        let mut input = self.input.clone();
+        Ok(Reading { numbers: self.numbers.settle(&mut input)?, input })
+    }
+
+    /// Every file that the run reads here.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.catalog.catalog).chain(&self.numbers.terms)
+    }
 }

@@ -3,12 +3,12 @@
 use clap::Args;
 use cobasket_common::Count;
 use cobasket_coordinator::{
-    Bound, Constraints, DEFAULT_MAX_RESULTS, Decimal, Fraction, Kind, Measure, NotAFraction,
-    Pattern, Query, RuleQuery,
+    Bound, Constraints, DEFAULT_MAX_RESULTS, Decimal, Fraction, Kind, Measure, Pattern, Query,
+    RuleQuery,
 };
 use cobasket_output::Style;
 
-use super::{ClusterArgs, DataArgs, OutputArgs, positive};
+use super::{ClusterArgs, DataArgs, OutputArgs, Reading, positive, share};
 use crate::failure::Failure;
 
 #[derive(Args)]
@@ -97,6 +97,10 @@ pub struct RulesArgs {
     #[arg(long, help_heading = THRESHOLDS, value_name = "ALPHA", value_parser = share)]
     significant: Option<Fraction>,
 
+    /// Keep a rule about ranges only if it is X times as confident as wider rules predict; 0 keeps all [default: 1.1]
+    #[arg(long, help_heading = THRESHOLDS, value_name = "X", value_parser = interest)]
+    min_interest: Option<Decimal>,
+
     /// Most items on the left of a rule
     #[arg(long, help_heading = SHAPE, value_name = "N", value_parser = positive::<usize>)]
     max_antecedent: Option<usize>,
@@ -123,8 +127,10 @@ pub struct RulesArgs {
 }
 
 impl MiningArgs {
-    /// What to mine and how to write it. `rules` is present for the `rules` command.
-    pub fn settle(&self, rules: Option<&RulesArgs>) -> Result<(Query, Style), Failure> {
+    /// What to read, what to mine and how to write it. `rules` is present for the `rules` command.
+    pub fn settle(&self, rules: Option<&RulesArgs>) -> Result<(Reading, Query, Style), Failure> {
+        let reading = self.data.settle()?;
+        let t_norm = reading.numbers.t_norm_in_use();
         let why_not = |measure: Measure| match measure {
             Measure::ChainRatio if self.data.input.by.is_none() => {
                 Some("compares a group with the chain\n  try: --by COL")
@@ -134,8 +140,11 @@ impl MiningArgs {
             }
             _ => None,
         };
-        let style = self.output.style(|measure| why_not(measure).is_none())?;
+        let style = self.output.style(|measure| {
+            why_not(measure).is_none() && !(t_norm.is_some() && measure.needs_whole_counts())
+        })?;
         let mut query = self.thresholds.query();
+        query.t_norm = t_norm;
         query.count_only = self.output.count_only;
         query.measures = style.measures.iter().copied().chain(style.sort).collect();
         if let Some(rules) = rules {
@@ -165,7 +174,8 @@ impl MiningArgs {
                 query.min_length, query.max_length
             )));
         }
-        Ok((query, style))
+        query.check_degrees()?;
+        Ok((reading, query, style))
     }
 }
 
@@ -201,6 +211,7 @@ impl RulesArgs {
             max_consequent: self.max_consequent.unwrap_or(usize::MAX),
             non_redundant: self.non_redundant,
             significant: self.significant.map(Fraction::rounded),
+            min_interest: self.min_interest.or(RuleQuery::default().min_interest),
         });
         query.bounds.extend(self.min_lift.map(|limit| Bound {
             measure: Measure::Lift,
@@ -214,20 +225,16 @@ impl RulesArgs {
     }
 }
 
-fn share(text: &str) -> Result<Fraction, String> {
-    text.parse().map_err(|error: NotAFraction| {
-        let meant = [format!("{text}%"), text.replace(',', ".")]
-            .into_iter()
-            .find(|other| other.parse::<Fraction>().is_ok());
-        meant.map_or_else(|| error.to_string(), |meant| format!("{error}\n  try: {meant}"))
-    })
-}
-
 fn support(text: &str) -> Result<Fraction, String> {
     share(text).map_err(|message| match text.parse::<u64>() {
         Ok(count) => format!("{message}\n  try: --min-count {count}, for a number of baskets"),
         Err(_) => message,
     })
+}
+
+fn interest(text: &str) -> Result<Decimal, String> {
+    let least: Decimal = text.parse()?;
+    (least.rounded >= 0.0).then_some(least).ok_or_else(|| "write 0 or more".to_owned())
 }
 
 fn bound(text: &str, is_least: bool) -> Result<Bound, String> {

@@ -3,12 +3,14 @@
 mod cluster;
 mod data;
 mod mining;
+mod numbers;
 mod output;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
+use cobasket_coordinator::{Fraction, NotAFraction};
 
 pub use cluster::{ClusterArgs, ProcessArgs, WorkerArgs};
-pub use data::DataArgs;
+pub use data::{DataArgs, Reading};
 pub use mining::{MiningArgs, RulesArgs};
 pub use output::{OutputArgs, ROWS_ON_A_TERMINAL, terminal_width};
 
@@ -70,6 +72,16 @@ pub fn positive<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
         .filter(|&number| number > 0)
         .and_then(|number: u64| T::try_from(number).ok());
     number.ok_or_else(|| "write a whole number, 1 or more".to_owned())
+}
+
+/// A share, as `0.01` or `1%`.
+fn share(text: &str) -> Result<Fraction, String> {
+    text.parse().map_err(|error: NotAFraction| {
+        let meant = [format!("{text}%"), text.replace(',', ".")]
+            .into_iter()
+            .find(|other| other.parse::<Fraction>().is_ok());
+        meant.map_or_else(|| error.to_string(), |meant| format!("{error}\n  try: {meant}"))
+    })
 }
 
 #[test]

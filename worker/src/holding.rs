@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cobasket_common::{Census, Count, LabelIndex, Numbering};
-use cobasket_input::{Batch, GROUP_MARK, InputError, Loader};
+use cobasket_common::{
+    Bucket, Census, Count, Derivation, Edge, LabelIndex, Numbering, WHOLE_DEGREE,
+};
+use cobasket_input::{Batch, GROUP_MARK, InputError, Loader, NumberLabel};
 use rayon::prelude::*;
 
+use crate::deriver::Deriver;
 use crate::engine::{BadRequest, Kernel, Shard};
-use crate::recode;
+use crate::{histogram, recode};
 
 /// The engine keeps positions in 32 bits.
 const MAX_ENTRIES: usize = 4_000_000_000;
@@ -29,12 +32,25 @@ pub enum LoadError {
     TooLarge,
 }
 
+/// Why a loaded shard could not do what was asked.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WorkError {
+    /// The coordinator is at fault.
+    #[error(transparent)]
+    BadRequest(#[from] BadRequest),
+    /// This machine lacks the memory or the disk. The message is for the user.
+    #[error("{0}")]
+    Resources(String),
+}
+
 /// The baskets of one shard.
 #[derive(Default)]
 pub struct Holding {
     /// By the label of their group, if they are in groups.
     groups: BTreeMap<Option<LabelIndex>, Vec<Arc<Batch>>>,
-    labels: usize,
+    /// For each label that was read, whether it stands for a numeric column.
+    is_numeric: Vec<bool>,
+    deriver: Option<Deriver>,
 }
 
 impl Holding {
@@ -48,71 +64,54 @@ impl Holding {
         let labels: Vec<String> = loaded.labels.iter().map(str::to_owned).collect();
         let is_group: Vec<bool> =
             labels.iter().map(|label| label.starts_with(GROUP_MARK)).collect();
+        let has_numbers = loaded.batches.iter().any(|batch| !batch.numbers.is_empty());
+        let is_numeric: Vec<bool> =
+            labels.iter().map(|label| has_numbers && NumberLabel::parse(label).is_some()).collect();
         let groups = match is_group.contains(&true) {
-            true => into_groups(loaded.batches, &is_group),
+            true => into_groups(loaded.batches, &is_group, &is_numeric),
             false => BTreeMap::from([(None, loaded.batches.into_iter().map(Arc::new).collect())]),
         };
-        let holding = Holding { groups, labels: labels.len() };
-        let counts = (0..).zip(loaded.counts.into_iter().map(Count)).collect();
-        let sizes = sizes(&holding.batches(None));
-        Ok((holding, Census { labels, counts, sizes }))
+        let holding = Holding { groups, is_numeric, deriver: None };
+        let mut tally = Tally { counts: loaded.counts, sizes: Vec::new() };
+        for batch in holding.batches(None) {
+            batch.baskets().for_each(|codes| tally.add_size(codes.len()));
+        }
+        Ok((holding, Census { labels, ..tally.into_census() }))
     }
 
-    /// Replaces each label by another, or by none. Several may become one.
-    pub fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), BadRequest> {
-        if new_labels.len() != self.labels
-            || new_labels.iter().flatten().any(|&label| label as usize >= self.labels)
-        {
-            return Err(BadRequest);
-        }
-        let label_of = identity(self.labels);
-        let batches: Vec<&mut Arc<Batch>> = self.groups.values_mut().flatten().collect();
-        batches.into_par_iter().for_each_init(
-            || (0u32, vec![0u32; self.labels]),
-            |(basket, last_basket), batch| {
-                let mut relabelled = empty_batch(&label_of);
-                for codes in batch.baskets() {
-                    *basket += 1;
-                    let labels = codes
-                        .iter()
-                        .filter_map(|&code| new_labels[batch.label_of[code as usize] as usize]);
-                    let is_new = |&label: &u32| {
-                        std::mem::replace(&mut last_basket[label as usize], *basket) != *basket
-                    };
-                    push_basket(&mut relabelled, labels.filter(is_new));
-                }
-                *batch = Arc::new(relabelled);
-            },
-        );
+    /// Counts the values of numeric columns, in one bucket for each edge.
+    pub fn histogram(&self, edges: &[Edge]) -> Result<Vec<Bucket>, WorkError> {
+        Ok(histogram::take(&self.batches(None), &self.is_numeric, edges)?)
+    }
+
+    /// From now on the baskets hold the derived labels, in place of those that were read.
+    pub fn derive(&mut self, derivation: &Derivation) -> Result<(), WorkError> {
+        self.deriver = Some(Deriver::new(derivation, &self.is_numeric)?);
         Ok(())
     }
 
     /// Counts the labels of one group, or of all baskets.
-    pub fn census(&self, group: Option<LabelIndex>) -> Census {
+    pub fn census(&self, group: Option<LabelIndex>) -> Result<Census, WorkError> {
         let batches = self.batches(group);
-        let mut counts = vec![0u32; self.labels];
-        for batch in &batches {
-            batch
-                .codes
-                .iter()
-                .for_each(|&code| counts[batch.label_of[code as usize] as usize] += 1);
-        }
-        let held = (0..).zip(counts).filter(|&(_, count)| count > 0);
-        let counts = held.map(|(label, count)| (label, Count(count.into()))).collect();
-        Census { labels: Vec::new(), counts, sizes: sizes(&batches) }
+        let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
+        let tallies = batches.par_chunks(share).map(|own| self.tally(own));
+        Ok(tallies.reduce_with(Tally::merge).unwrap_or_default().into_census())
     }
 
     /// Drops the labels that have no id, and indexes the rest for counting.
-    pub fn number(&mut self, numbering: &Numbering, kernel: Kernel) -> Result<Shard, BadRequest> {
+    pub fn number(&mut self, numbering: &Numbering, kernel: Kernel) -> Result<Shard, WorkError> {
         if self.groups.is_empty() {
-            return Err(BadRequest);
+            return Err(BadRequest.into());
         }
         let batches = self.batches(numbering.group);
         if !numbering.keep_baskets {
             self.groups.clear();
         }
-        let parts = recode::to_item_ids(batches, &numbering.label_of_item, self.labels)?;
-        Ok(Shard::new(parts, numbering.label_of_item.len(), numbering.both_ways, kernel))
+        Ok(recode::to_shard(batches, self.labels(), self.deriver.as_ref(), numbering, kernel)?)
+    }
+
+    fn labels(&self) -> usize {
+        self.deriver.as_ref().map_or(self.is_numeric.len(), |deriver| deriver.labels)
     }
 
     fn batches(&self, group: Option<LabelIndex>) -> Vec<Arc<Batch>> {
@@ -121,21 +120,90 @@ impl Holding {
             None => self.groups.values().flatten().cloned().collect(),
         }
     }
+
+    fn tally(&self, batches: &[Arc<Batch>]) -> Tally {
+        let mut tally = Tally { counts: vec![0; self.labels()], sizes: Vec::new() };
+        let Some(deriver) = &self.deriver else {
+            for batch in batches {
+                let labels = batch.codes.iter().map(|&code| batch.label_of[code as usize]);
+                labels.for_each(|label| tally.counts[label as usize] += 1);
+                batch.baskets().for_each(|codes| tally.add_size(codes.len()));
+            }
+            return tally;
+        };
+        deriver.for_each_basket(batches.iter().map(Arc::as_ref), |basket| {
+            basket.iter().for_each(|it| tally.counts[it.member as usize] += u64::from(it.degree));
+            tally.add_size(basket.len());
+        });
+        if deriver.t_norm.is_none() {
+            tally.counts.iter_mut().for_each(|count| *count /= u64::from(WHOLE_DEGREE));
+        }
+        tally
+    }
+}
+
+/// A census in the making.
+#[derive(Default)]
+struct Tally {
+    /// By label.
+    counts: Vec<u64>,
+    /// Baskets by their size.
+    sizes: Vec<u64>,
+}
+
+impl Tally {
+    #[inline]
+    fn add_size(&mut self, size: usize) {
+        self.sizes.resize(self.sizes.len().max(size + 1), 0);
+        self.sizes[size] += 1;
+    }
+
+    fn merge(mut self, other: Tally) -> Tally {
+        for (sums, more) in [(&mut self.counts, other.counts), (&mut self.sizes, other.sizes)] {
+            sums.resize(sums.len().max(more.len()), 0);
+            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+        }
+        self
+    }
+
+    fn into_census(self) -> Census {
+        let held = |counts: Vec<u64>| {
+            (0..)
+                .zip(counts.into_iter().map(Count))
+                .filter(|&(_, count)| count > Count(0))
+                .collect()
+        };
+        Census { labels: Vec::new(), counts: held(self.counts), sizes: held(self.sizes) }
+    }
 }
 
 /// Sorts baskets by the group label that each holds, and takes that label out.
 fn into_groups(
     batches: Vec<Batch>,
     is_group: &[bool],
+    is_numeric: &[bool],
 ) -> BTreeMap<Option<LabelIndex>, Vec<Arc<Batch>>> {
-    let label_of = identity(is_group.len());
+    let label_of: Arc<[u32]> = (0..is_group.len() as u32).collect();
+    let empty = || Batch {
+        codes: Vec::new(),
+        ends: Vec::new(),
+        numbers: Vec::new(),
+        label_of: label_of.clone(),
+    };
     let split = |batch: Batch| {
         let mut groups = BTreeMap::new();
+        let mut numbers = batch.numbers.iter();
         for codes in batch.baskets() {
             let labels = codes.iter().map(|&code| batch.label_of[code as usize]);
             let group = labels.clone().find(|&label| is_group[label as usize]);
-            let into = groups.entry(group).or_insert_with(|| empty_batch(&label_of));
-            push_basket(into, labels.filter(|&label| !is_group[label as usize]));
+            let into: &mut Batch = groups.entry(group).or_insert_with(empty);
+            for label in labels.filter(|&label| !is_group[label as usize]) {
+                into.codes.push(label);
+                if is_numeric[label as usize] {
+                    into.numbers.extend(numbers.next());
+                }
+            }
+            into.ends.push(into.codes.len() as u32);
         }
         groups
     };
@@ -144,26 +212,4 @@ fn into_groups(
         groups.entry(group).or_default().push(Arc::new(batch));
     }
     groups
-}
-
-fn sizes(batches: &[Arc<Batch>]) -> Vec<(u32, Count)> {
-    let mut baskets = Vec::new();
-    for size in batches.iter().flat_map(|batch| batch.baskets().map(<[u32]>::len)) {
-        baskets.resize(baskets.len().max(size + 1), 0);
-        baskets[size] += 1;
-    }
-    (0..).zip(baskets.into_iter().map(Count)).filter(|&(_, count)| count > Count(0)).collect()
-}
-
-fn identity(labels: usize) -> Arc<[u32]> {
-    (0..labels as u32).collect()
-}
-
-fn empty_batch(label_of: &Arc<[u32]>) -> Batch {
-    Batch { codes: Vec::new(), ends: Vec::new(), label_of: label_of.clone() }
-}
-
-fn push_basket(batch: &mut Batch, codes: impl Iterator<Item = u32>) {
-    batch.codes.extend(codes);
-    batch.ends.push(batch.codes.len() as u32);
 }

@@ -4,12 +4,14 @@
 //! [`Counter`]. An embedded coordinator calls these directly, and [`serve`]
 //! puts the same calls behind gRPC.
 
+mod deriver;
 mod engine;
+mod histogram;
 mod holding;
 mod own_files;
 mod recode;
 mod service;
 
 pub use engine::{BadRequest, Baskets, Counter, Kernel, Shard};
-pub use holding::{Holding, LoadError};
+pub use holding::{Holding, LoadError, WorkError};
 pub use service::{Settings, serve};

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use cobasket_common::LabelIndex;
+use cobasket_common::{Numbering, WHOLE_DEGREE};
 use cobasket_input::Batch;
 use rayon::prelude::*;
 
-use crate::engine::{BadRequest, Baskets};
+use crate::deriver::Deriver;
+use crate::engine::{BadRequest, Baskets, Graded, GradedBaskets, GradedBlock, Kernel, Shard};
 
 /// The index of a block is built by scattered writes, so it should fit the cache.
 const MOST_IN_A_BLOCK: usize = 1 << 20;
@@ -15,18 +16,34 @@ const MOST_IN_A_BLOCK: usize = 1 << 20;
 const LEAST_TO_SHARE: usize = 1 << 15;
 
 /// Each batch is freed as soon as it is done, unless the caller keeps it.
-pub fn to_item_ids(
+pub fn to_shard(
     batches: Vec<Arc<Batch>>,
-    label_of_item: &[Option<LabelIndex>],
     labels: usize,
-) -> Result<Vec<Baskets>, BadRequest> {
+    deriver: Option<&Deriver>,
+    numbering: &Numbering,
+    kernel: Kernel,
+) -> Result<Shard, BadRequest> {
+    let Numbering { ref label_of_item, both_ways, .. } = *numbering;
     let mut item_of_label = vec![Baskets::SKIP; labels];
     for (item, label) in (0..).zip(label_of_item).filter_map(|(item, &label)| Some((item, label?)))
     {
         *item_of_label.get_mut(label as usize).ok_or(BadRequest)? = item;
     }
-    let blocks = into_blocks(batches, label_of_item.len());
-    Ok(blocks.into_par_iter().map(|block| recode(block, &item_of_label)).collect())
+    let items = label_of_item.len();
+    let blocks = into_blocks(batches, items).into_par_iter();
+    let parts = match deriver {
+        None => blocks.map(|block| recode(block, &item_of_label)).collect(),
+        Some(deriver @ Deriver { t_norm: None, .. }) => {
+            blocks.map(|block| recode_derived(&block, deriver, &item_of_label)).collect()
+        }
+        Some(deriver @ &Deriver { t_norm: Some(t_norm), .. }) => {
+            let blocks = blocks.map(|block| {
+                GradedBlock::new(recode_graded(&block, deriver, &item_of_label), items)
+            });
+            return Ok(Shard::of_degrees(blocks.collect(), t_norm, items, both_ways, kernel));
+        }
+    };
+    Ok(Shard::new(parts, items, both_ways, kernel))
 }
 
 /// Groups batches into blocks of about one size, with some for every thread.
@@ -63,6 +80,28 @@ fn recode(batches: Vec<Arc<Batch>>, item_of_label: &[u32]) -> Baskets {
             baskets.push(codes.len(), codes.iter().map(|&code| item_of_code[code as usize]));
         }
     }
+    baskets
+}
+
+fn recode_derived(batches: &[Arc<Batch>], deriver: &Deriver, item_of_label: &[u32]) -> Baskets {
+    let mut baskets = Baskets::default();
+    deriver.for_each_basket(batches.iter().map(Arc::as_ref), |labels| {
+        baskets.push(labels.len(), labels.iter().map(|it| item_of_label[it.member as usize]));
+    });
+    baskets
+}
+
+fn recode_graded(
+    batches: &[Arc<Batch>],
+    deriver: &Deriver,
+    item_of_label: &[u32],
+) -> GradedBaskets {
+    let mut baskets = GradedBaskets::default();
+    deriver.for_each_basket(batches.iter().map(Arc::as_ref), |labels| {
+        let items =
+            labels.iter().map(|&it| Graded { member: item_of_label[it.member as usize], ..it });
+        baskets.push(WHOLE_DEGREE, items.filter(|item| item.member != Baskets::SKIP));
+    });
     baskets
 }
 

@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use cobasket_common::{Count, ItemId};
 
 use super::Group;
+use super::interest::Wider;
 use super::lookup::{Cursor, Lookup};
 use crate::constraints::Lists;
-use crate::measure::{Counts, Figures, Measure};
+use crate::measure::{Bound, Counts, Figures, Measure};
 use crate::query::Query;
 use crate::vocabulary::Vocabulary;
 
@@ -32,18 +33,29 @@ pub struct Judge<'a> {
     pub query: &'a Query,
     pub vocabulary: &'a Vocabulary,
     pub group: &'a Group,
-    /// Empty for itemsets.
+    /// Holds no itemset unless one has to be looked up.
     pub lookup: Lookup<'a>,
     pub is_constrained: bool,
     /// There is no filter to apply and no figure to add.
     pub admits_all: bool,
     needs_commonest_item: bool,
     needs_improvement: bool,
+    /// The search has found all frequent itemsets, of which only the maximal ones are wanted.
+    picks_maximal: bool,
+    /// The query's, with any on the count in the unit of counts.
+    bounds: Vec<Bound>,
+    least_interest: Option<Bound>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(query: &'a Query, vocabulary: &'a Vocabulary, group: &'a Group) -> Judge<'a> {
-        let trees = if query.rules.is_some() {
+        let picks_maximal = query.searched_kind() != query.kind;
+        let in_unit = |&bound: &Bound| match bound.measure {
+            Measure::Count => Bound { limit: bound.limit.times(query.unit()), ..bound },
+            _ => bound,
+        };
+        let least_interest = query.rules.and_then(|rules| rules.min_interest);
+        let trees = if query.rules.is_some() || picks_maximal {
             group.subsets.as_deref().unwrap_or(&group.trees)
         } else {
             &[]
@@ -52,12 +64,19 @@ impl<'a> Judge<'a> {
             query,
             vocabulary,
             group,
-            lookup: Lookup::new(trees, group.baskets),
-            is_constrained: query.rules.is_some() && !query.constraints.is_empty(),
+            lookup: Lookup::new(trees, query.unit().times(group.baskets)),
+            is_constrained: query.filters_by_constraints(),
             admits_all: query.is_unfiltered() && query.measures.is_empty() && group.name.is_none(),
             needs_commonest_item: query.needs(Measure::AllConfidence),
             needs_improvement: query.needs(Measure::Improvement)
                 || query.rules.is_some_and(|rules| rules.non_redundant),
+            picks_maximal,
+            bounds: query.bounds.iter().map(in_unit).collect(),
+            least_interest: least_interest.map(|limit| Bound {
+                measure: Measure::Lift,
+                limit,
+                is_least: true,
+            }),
         }
     }
 
@@ -65,7 +84,7 @@ impl<'a> Judge<'a> {
     #[inline]
     pub fn figures(&self, items: &[ItemId], count: Count, chain: Option<&Lookup<'_>>) -> Figures {
         let mut figures = Figures::default();
-        figures.counts = Counts { both: count, baskets: self.group.baskets, ..figures.counts };
+        figures.counts = Counts { both: count, baskets: self.lookup.baskets, ..figures.counts };
         if self.needs_commonest_item {
             figures.commonest_item = items
                 .iter()
@@ -84,13 +103,19 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether any split of an itemset could meet the constraints.
-    pub fn may_yield_rules(&self, items: &[ItemId]) -> bool {
+    pub fn may_hold_results(&self, items: &[ItemId]) -> bool {
         !self.is_constrained || self.lists(items.iter().copied()).0 == Lists::ALL
+    }
+
+    /// Whether an itemset, in id order, is of the kind asked for.
+    #[inline]
+    pub fn is_of_kind(&self, items: &[ItemId], count: Count) -> bool {
+        !self.picks_maximal || (count >= self.group.least_kept && !self.lookup.holds_larger(items))
     }
 
     #[inline]
     pub fn admits_itemset(&self, figures: &Figures) -> bool {
-        self.query.bounds.iter().all(|bound| bound.admits(figures))
+        self.bounds.iter().all(|bound| bound.admits(figures))
     }
 
     /// Applies the filters to a rule that is confident enough, the cheapest first.
@@ -100,10 +125,10 @@ impl<'a> Judge<'a> {
         split: Split<'_>,
         figures: &mut Figures,
         chain: Option<&Lookup<'_>>,
+        wider: &mut Wider,
     ) -> bool {
         let bounds = |on_improvement| {
-            self.query
-                .bounds
+            self.bounds
                 .iter()
                 .filter(move |bound| (bound.measure == Measure::Improvement) == on_improvement)
         };
@@ -114,6 +139,10 @@ impl<'a> Judge<'a> {
                 .critical_values
                 .as_ref()
                 .is_none_or(|values| values.admit(split.items.len(), &figures.counts))
+            && self
+                .least_interest
+                .as_ref()
+                .is_none_or(|least| !self.is_explained(split, &figures.counts, least, wider))
             && (!self.needs_improvement || self.find_best_simpler(split, figures).is_continue())
             && bounds(true).all(|bound| bound.admits(figures));
         if let Some(chain) = chain.filter(|_| admitted) {
@@ -127,7 +156,7 @@ impl<'a> Judge<'a> {
         Lists::any_and_all(items.map(|item| self.vocabulary.lists(item)))
     }
 
-    fn meets_constraints(&self, split: Split<'_>) -> bool {
+    pub(super) fn meets_constraints(&self, split: Split<'_>) -> bool {
         let ((any_left, all_left), (any_right, all_right)) =
             (self.lists(split.side(false, 0)), self.lists(split.side(true, 0)));
         any_left.has(Lists::ANTECEDENT)
@@ -144,6 +173,7 @@ impl<'a> Judge<'a> {
             split,
             best: (figures.counts.consequent, figures.counts.baskets),
             redundant_at: self.query.rules.is_some_and(|rules| rules.non_redundant).then_some(own),
+            multiplies: self.query.multiplies(),
         };
         // Most redundant rules are beaten by dropping one item, which the search would try late.
         for dropped in
@@ -169,6 +199,7 @@ struct Simpler<'s, 'a> {
     split: Split<'s>,
     best: (Count, Count),
     redundant_at: Option<(Count, Count)>,
+    multiplies: bool,
 }
 
 impl<'a> Simpler<'_, 'a> {
@@ -194,8 +225,9 @@ impl<'a> Simpler<'_, 'a> {
             return self.descend(place + 1, both_with, left, has_dropped);
         }
         let left_with = Some(self.lookup.step(left, item));
-        // An item that changes no count gives the same confidences kept as dropped.
-        if count(left_with) != count(left) {
+        // An item that changes no count gives the same confidences kept as dropped,
+        // unless that is down to rounding.
+        if count(left_with) != count(left) || self.multiplies {
             self.descend(place + 1, both_with, left_with, has_dropped)?;
         }
         self.descend(place + 1, both, left, true)

@@ -13,6 +13,11 @@ impl<T: Copy> ByItem<T> {
         ByItem(entries.collect())
     }
 
+    /// The items, in order.
+    pub fn items(&self) -> impl DoubleEndedIterator<Item = ItemId> {
+        self.0.iter().map(|&(item, _)| item)
+    }
+
     /// The item must be one of them.
     #[inline]
     pub fn get(&self, item: ItemId) -> T {
@@ -50,6 +55,7 @@ impl Cursor<'_> {
 
 pub struct Lookup<'a> {
     items: ByItem<Cursor<'a>>,
+    /// The count of the empty itemset.
     pub baskets: Count,
 }
 
@@ -69,6 +75,19 @@ impl<'a> Lookup<'a> {
     #[inline]
     pub fn step(&self, from: Option<Cursor<'a>>, item: ItemId) -> Cursor<'a> {
         from.map_or_else(|| self.items.get(item), |from| from.with(item))
+    }
+
+    /// Whether trees with no perfect extensions hold an itemset with any one more item. It is in order.
+    pub fn holds_larger(&self, items: &[ItemId]) -> bool {
+        // The commonest items are the likeliest.
+        self.items.items().rev().any(|more| {
+            let Err(place) = items.binary_search(&more) else { return false };
+            let mut larger = items[..place].iter().chain([&more]).chain(&items[place..]).copied();
+            let Cursor { tree, extensions, .. } = self.items.get(larger.next().unwrap_or(more));
+            larger
+                .try_fold(extensions, |list, item| Some(tree.extensions(tree.find(list, item)?)))
+                .is_some()
+        })
     }
 
     /// The count of an itemset with `items` added, which are later and in order.

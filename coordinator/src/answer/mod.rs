@@ -1,5 +1,6 @@
 //! The answer to a query: tries of itemsets, from which results are read as rows.
 
+mod interest;
 mod judge;
 mod lookup;
 mod omissions;
@@ -50,6 +51,8 @@ pub struct Group {
     pub baskets: Count,
     /// The count that made an itemset frequent.
     pub min_count: Count,
+    /// Under `--top`, a maximal itemset needs this count to be a result.
+    pub(crate) least_kept: Count,
     pub(crate) itemsets_by_length: Vec<(usize, u64)>,
     pub(crate) item_counts: ByItem<Count>,
     pub(crate) trees: Vec<Tree>,
@@ -84,7 +87,7 @@ impl Answer {
 
     /// The results of a query that differs from the one mined only in its confidence or its bounds.
     pub fn rows_for<'a>(&'a self, query: &'a Query) -> Rows<'a> {
-        let chain = self.chain.as_deref().map(|trees| (trees, self.baskets));
+        let chain = self.chain.as_deref().map(|trees| (trees, query.unit().times(self.baskets)));
         Rows::new(query, &self.vocabulary, &self.groups, chain)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use cobasket_common::{Count, ItemId};
 
+use super::interest::Wider;
 use super::judge::{Judge, Split};
 use super::lookup::Lookup;
 use super::omissions::Omissions;
@@ -24,6 +25,7 @@ pub struct Splitter<'r, 'a, F> {
     /// For each item of `by_id`.
     in_consequent: Vec<bool>,
     omissions: Omissions<'a>,
+    wider: Wider,
     /// The label rank of each item, as they were given.
     ranks: Vec<u32>,
     consequent: Vec<usize>,
@@ -43,6 +45,7 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
             place_by_id: Vec::new(),
             in_consequent: Vec::new(),
             omissions: Omissions::default(),
+            wider: Wider::default(),
             ranks: Vec::new(),
             consequent: Vec::new(),
             figures: Figures::default(),
@@ -52,10 +55,13 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
 
     pub fn itemset(&mut self, items: &[ItemId], count: Count) -> ControlFlow<()> {
         let judge = self.judge;
-        if !judge.may_yield_rules(items) {
+        if !judge.may_hold_results(items) {
             return ControlFlow::Continue(());
         }
         self.arrange(items);
+        if !judge.is_of_kind(&self.by_id, count) {
+            return ControlFlow::Continue(());
+        }
         self.figures = judge.figures(&self.by_id, count, self.chain);
         self.is_first = true;
         let Some(rules) = &judge.query.rules else {
@@ -118,7 +124,9 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
                         1 => judge.group.item_counts.get(self.by_id[moved]),
                         _ => judge.lookup.count(None, split.side(true, untouched)),
                     };
-                    if judge.admits_all || judge.admits_rule(split, &mut self.figures, self.chain) {
+                    if judge.admits_all
+                        || judge.admits_rule(split, &mut self.figures, self.chain, &mut self.wider)
+                    {
                         self.emit()?;
                     }
                 }

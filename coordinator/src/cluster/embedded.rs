@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use cobasket_common::{Census, LabelIndex, Numbering, OwnFiles, Request, Tally};
+use cobasket_common::{
+    Bucket, Census, Derivation, Edge, LabelIndex, Numbering, OwnFiles, Request, Tally,
+};
 use cobasket_input::{Block, Loader, ReadOptions};
-use cobasket_worker::{BadRequest, Counter, Holding, Kernel, Shard};
+use cobasket_worker::{BadRequest, Counter, Holding, Kernel, Shard, WorkError};
 
 use super::{Lane, Link, Traffic};
 use crate::error::Error;
@@ -43,12 +45,16 @@ impl Link for Embedded {
         Ok(census)
     }
 
-    fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), Error> {
-        Ok(self.holding.relabel(new_labels)?)
+    fn histogram(&mut self, edges: &[Edge]) -> Result<Vec<Bucket>, Error> {
+        Ok(self.holding.histogram(edges)?)
+    }
+
+    fn derive(&mut self, derivation: &Derivation) -> Result<(), Error> {
+        Ok(self.holding.derive(derivation)?)
     }
 
     fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error> {
-        Ok(self.holding.census(group))
+        Ok(self.holding.census(group)?)
     }
 
     fn number(&mut self, numbering: &Numbering) -> Result<(), Error> {
@@ -63,7 +69,7 @@ impl Link for Embedded {
     }
 
     fn open_lane(&self) -> Result<Box<dyn Lane + '_>, Error> {
-        Ok(Box::new(Counter::new(self.shard.clone().ok_or(BadRequest)?)))
+        Ok(Box::new(Counter::new(self.shard.clone().ok_or(WorkError::from(BadRequest))?)))
     }
 }
 
@@ -85,8 +91,13 @@ impl Lane for Counter {
     }
 }
 
-impl From<BadRequest> for Error {
-    fn from(error: BadRequest) -> Error {
-        Error::Worker { address: ADDRESS.to_owned(), problem: format!("failed: {error}") }
+impl From<WorkError> for Error {
+    fn from(error: WorkError) -> Error {
+        match error {
+            WorkError::BadRequest(error) => {
+                Error::Worker { address: ADDRESS.to_owned(), problem: format!("failed: {error}") }
+            }
+            WorkError::Resources(message) => Error::Resources(message),
+        }
     }
 }

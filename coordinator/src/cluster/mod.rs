@@ -7,7 +7,9 @@ mod remote;
 use std::iter::Sum;
 use std::thread;
 
-use cobasket_common::{Census, LabelIndex, Numbering, OwnFiles, Request, Tally};
+use cobasket_common::{
+    Bucket, Census, Derivation, Edge, LabelIndex, Numbering, OwnFiles, Request, Tally,
+};
 use cobasket_input::{Block, ReadOptions};
 use cobasket_worker::Kernel;
 
@@ -47,8 +49,11 @@ pub(crate) trait Link: Send + Sync {
     /// Returns the first census, which has the labels.
     fn end_input(&mut self) -> Result<Census, Error>;
 
-    /// Replaces each label by another, or by none.
-    fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), Error>;
+    /// Counts the values of numeric columns, in one bucket for each edge.
+    fn histogram(&mut self, edges: &[Edge]) -> Result<Vec<Bucket>, Error>;
+
+    /// Puts derived labels in the place of those that were read.
+    fn derive(&mut self, derivation: &Derivation) -> Result<(), Error>;
 
     /// Counts the labels of one group, or of all baskets.
     fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error>;

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use cobasket_common::{Census, LabelIndex, Numbering, OwnFiles, Request, Tally};
+use cobasket_common::{
+    Bucket, Census, Derivation, Edge, LabelIndex, Numbering, OwnFiles, Request, Tally,
+};
 use cobasket_input::{Block, ReadOptions};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
@@ -199,12 +201,20 @@ impl Link for Remote {
         self.ask_for_census(Step::EndOfInput(proto::EndOfInput {}))
     }
 
-    fn relabel(&mut self, new_labels: &[Option<LabelIndex>]) -> Result<(), Error> {
-        self.send(
-            proto::labels_parts(new_labels)
-                .map(Step::Labels)
-                .chain([Step::Relabel(proto::Relabel {})]),
-        )
+    fn histogram(&mut self, edges: &[Edge]) -> Result<Vec<Bucket>, Error> {
+        self.send(proto::edges_parts(edges).map(Step::Edges))?;
+        let mut buckets = Vec::new();
+        loop {
+            let Reply::Buckets(part) = self.receive()? else { return Err(self.failed(Malformed)) };
+            part.append_to(&mut buckets).map_err(|malformed| self.failed(malformed))?;
+            if part.last {
+                return Ok(buckets);
+            }
+        }
+    }
+
+    fn derive(&mut self, derivation: &Derivation) -> Result<(), Error> {
+        self.send(proto::derivation_parts(derivation).map(Step::Derivation))
     }
 
     fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error> {

@@ -135,6 +135,11 @@ impl Measure {
         )
     }
 
+    /// Whether it tests a number of baskets, and so means nothing for a sum of degrees.
+    pub fn needs_whole_counts(self) -> bool {
+        matches!(self, Measure::ChiSquared | Measure::Fisher)
+    }
+
     #[inline(always)]
     fn formula(self, figures: &Figures) -> Formula {
         let whole = |count: Count| i128::from(count.0);

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use cobasket_common::{Candidate, Count, ItemId, MAX_LEVELS, Tally};
 
+use super::extensions::{Extensions, Sorter};
 use super::ledger::Ledger;
 use super::sum::Shards;
 use super::{Goal, Limits, MAX_TALLIES, Plan};
@@ -17,7 +18,7 @@ use crate::trie::{Slot, Tree};
 #[derive(Clone, Copy, Default)]
 pub struct Member {
     /// Its last item. Its siblings share the others.
-    item: ItemId,
+    pub item: ItemId,
     /// 0 for a member that is only a column: a shadow, or an item that is not frequent.
     pub count: Count,
     /// The candidates in its row.
@@ -64,7 +65,7 @@ pub struct Searcher<'a> {
     limits: &'a Limits,
     pace: Pace,
     goal: Goal,
-    min_count: Count,
+    sorter: Sorter<'a>,
     tree: Tree,
     ledger: Ledger,
     clock: Instant,
@@ -74,15 +75,15 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     pub fn new(
         cluster: &'a Cluster,
-        plan: &Plan<'_>,
+        plan: &Plan<'a>,
         limits: &'a Limits,
     ) -> Result<Searcher<'a>, Error> {
         Ok(Searcher {
             shards: Shards::open(cluster, plan)?,
             limits,
-            pace: cluster.pace(),
+            pace: plan.pace(cluster),
             goal: plan.goal,
-            min_count: plan.min_count,
+            sorter: Sorter::new(plan),
             tree: Tree::default(),
             ledger: Ledger::new(plan.goal),
             clock: Instant::now(),
@@ -124,6 +125,7 @@ impl<'a> Searcher<'a> {
         let mut next = self.spare.pop().unwrap_or_default();
         let mut frequent = std::mem::take(&mut next.frequent);
         self.shards.count(depth, first..first + rows.len() as u32, &mut frequent)?;
+        self.sorter.drop_rivals(level, &mut frequent);
         let candidates = rows.iter().map(|row| u64::from(row.columns)).sum();
         self.ledger.record_counting(depth + 2, candidates, frequent.len() as u64);
         self.charge(depth);
@@ -162,17 +164,11 @@ impl<'a> Searcher<'a> {
         next: &mut NextLevel,
     ) {
         let item = |tally: &Tally| level[tally.candidate.column as usize].item;
-        let earlier =
-            tallies.iter().take_while(|tally| tally.candidate.column < tally.candidate.row).count();
-        let (shadows, later) = tallies.split_at_mut(earlier);
-        if shadows.iter().any(|tally| tally.count == row.count) {
-            // Every basket of the row has an item that nothing below it will get, so none of that is closed.
+        let Some(Extensions { shadows, children, perfect }) =
+            self.sorter.sort(level, row.count, tallies)
+        else {
             return self.tree.strike(row.slot);
-        }
-        if self.goal.kind == Kind::Maximal && self.is_outgrown(row, shadows, later) {
-            return self.tree.strike(row.slot);
-        }
-        let (children, perfect) = self.arrange(later, row.count);
+        };
 
         let length = depth + 2;
         let mut optional = row.optional as usize;
@@ -188,6 +184,9 @@ impl<'a> Searcher<'a> {
         match self.goal.kind {
             Kind::All => {}
             Kind::Maximal if !(shadows.is_empty() && children.is_empty()) => {
+                self.tree.strike(row.slot)
+            }
+            Kind::Closed if self.sorter.leaves_open(row.count, shadows, children) => {
                 self.tree.strike(row.slot)
             }
             Kind::Closed | Kind::Maximal => self.keep(row, length - 1, optional),
@@ -223,27 +222,6 @@ impl<'a> Searcher<'a> {
                 self.tree.strike(slot);
             }
         }
-    }
-
-    /// Whether a row stays frequent with all its later extensions and a shadow
-    /// added, even if no two of them cost it the same basket. If so, nothing below it is maximal.
-    fn is_outgrown(&self, row: &Member, shadows: &[Tally], later: &[Tally]) -> bool {
-        let lost: u64 = later.iter().map(|tally| row.count.0 - tally.count.0).sum();
-        shadows.iter().any(|shadow| shadow.count.0 >= self.min_count.0 + lost)
-    }
-
-    /// Orders a row's later extensions, and splits off the perfect ones. Those
-    /// are in every basket of the row, so they change no count below it.
-    #[inline]
-    fn arrange<'t>(&self, tallies: &'t mut [Tally], row: Count) -> (&'t [Tally], &'t [Tally]) {
-        if self.goal.is_for_lookup {
-            tallies.sort_unstable_by_key(|tally| (tally.count == row, tally.candidate.column));
-        } else {
-            // Rarest first keeps later families small and brings out perfect extensions.
-            tallies.sort_unstable_by_key(|tally| (tally.count, tally.candidate.column));
-        }
-        let perfect = tallies.iter().rev().take_while(|tally| tally.count == row).count();
-        tallies.split_at(tallies.len() - perfect)
     }
 
     /// Whether a family of `size` itemsets, each with this many items in its core, must be counted.

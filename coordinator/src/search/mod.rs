@@ -4,6 +4,7 @@
 //! first items are cut into ranges, and several *lanes* each take a range at a
 //! time through all its passes.
 
+mod extensions;
 mod lane;
 mod ledger;
 mod limits;
@@ -15,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Instant;
 
-use cobasket_common::Count;
+use cobasket_common::{Count, TNorm, Unit};
 use cobasket_worker::Shard;
 
 pub use limits::Limits;
@@ -23,6 +24,7 @@ pub use limits::Limits;
 use crate::cluster::{Cluster, Pace};
 use crate::error::Error;
 use crate::query::{Kind, RuleQuery};
+use crate::rivals::Rivals;
 use crate::sizes::Lengths;
 use crate::stats::{Event, Observer, Pass};
 use crate::trie::Tree;
@@ -81,6 +83,17 @@ pub struct Plan<'a> {
     pub both_ways: bool,
     /// Only the itemsets that some basket of this shard holds.
     pub guide: Option<Arc<Shard>>,
+    pub rivals: Option<&'a Rivals>,
+    /// Present if counts are sums of degrees.
+    pub t_norm: Option<TNorm>,
+}
+
+impl Plan<'_> {
+    /// The cluster's pace, in the unit of this search's counts.
+    fn pace(&self, cluster: &Cluster) -> Pace {
+        let pace = cluster.pace();
+        Pace { level_counts: Unit::under(self.t_norm).times(Count(pace.level_counts)).0, ..pace }
+    }
 }
 
 /// The outcome of a search.
@@ -99,7 +112,7 @@ pub fn search(
 ) -> Result<Found, Error> {
     let started = Instant::now();
     let items = Member::first_level(plan);
-    let ranges = ranges(&items, plan, cluster.pace());
+    let ranges = ranges(&items, plan, plan.pace(cluster));
     let total = ranges.iter().map(Range::len).sum();
     let trees: Vec<OnceLock<Tree>> = ranges.iter().map(|_| OnceLock::new()).collect();
     let next_range = AtomicUsize::new(0);

@@ -76,7 +76,7 @@ fn readings(sample: &Sample<'_>) -> Vec<(String, &'static str)> {
         }
     }
     if sample.has_names && (is_aligned || !has_places) {
-        let table = ("--layout table".to_owned(), "items are column=value");
+        let table = ("--layout table".to_owned(), "items are column=value, and ranges of numbers");
         readings.insert(readings.len() - usize::from(!is_keyed), table);
     }
     readings

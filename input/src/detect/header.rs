@@ -29,7 +29,7 @@ pub(super) fn find(
         let found = rows.iter().take(MOST_TITLE_ROWS + 1).position(|row| holds_names(row, &named));
         return (found.unwrap_or_else(|| title_rows(rows)), Role::Header);
     }
-    if options.header || matches!(options.layout, Some(Layout::OneHot | Layout::Table)) {
+    if options.header || super::stated_layout(options).is_some_and(Layout::needs_names) {
         return (title_rows(rows), Role::Header);
     }
     if is_fimi(rows, syntax) {

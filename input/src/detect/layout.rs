@@ -4,7 +4,7 @@ use super::advice::KEY_NAMES;
 use super::cells::{
     LIST_SEPARATORS, distinct, is_date, is_flag, is_list, is_named, is_whole, share,
 };
-use super::{Sample, advice, stated_layout, suspicion};
+use super::{Sample, advice, stated_layout, suspicion, table};
 use crate::chunk::Record;
 use crate::columns::{self, find_column, find_columns};
 use crate::error::{InputError, Result, excerpt};
@@ -21,10 +21,12 @@ pub(super) fn choose(
 ) -> Result<Items> {
     let ignored = sample.ignored.clone();
     let refuse = |suspicion| advice::refuse(sample, &suspicion, is_header_unclear);
+    let columns = || check_names(sample).and_then(|()| table::columns(sample, options));
     match (stated_layout(options), &options.items) {
         (Some(Layout::Long), _) => long(sample, options),
         (Some(Layout::OneHot), _) => one_hot(sample),
-        (Some(Layout::Table), _) => check_names(sample).map(|()| Items::Table { ignored }),
+        (Some(Layout::Table), _) => Ok(Items::Table { ignored, columns: columns()? }),
+        (Some(Layout::Degrees), _) => Ok(Items::Degrees { ignored, columns: columns()? }),
         (_, Some(column)) => list(sample, find_column(&sample.names, column)?, options),
         (stated, None) => match only_list_column(sample, options) {
             Some(column) => {

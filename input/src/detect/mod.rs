@@ -9,6 +9,7 @@ mod recurs;
 mod role;
 mod sample;
 mod suspicion;
+mod table;
 mod tabular;
 
 use crate::chunk::Record;
@@ -49,18 +50,25 @@ fn stated_layout(options: &ReadOptions) -> Option<Layout> {
     (options.layout)
         .or(is_long.then_some(Layout::Long))
         .or(options.items.as_ref().map(|_| Layout::Baskets))
+        .or(names_table_columns(options).then_some(Layout::Table))
+}
+
+fn names_table_columns(options: &ReadOptions) -> bool {
+    !(options.categorical.is_empty() && options.numeric.is_empty())
 }
 
 /// Refuses options that contradict each other.
 pub(crate) fn check_options(options: &ReadOptions) -> Result<()> {
     let layout = stated_layout(options);
     let is_long = options.item.is_some() || !options.basket.is_empty();
-    let needs_names = matches!(layout, Some(Layout::OneHot | Layout::Table));
+    let needs_names = layout.is_some_and(Layout::needs_names);
     let merges_files = is_long && options.shared_keys == Some(SharedKeys::Merge);
     let cause = if is_long && layout != Some(Layout::Long) {
         "--basket and --item are for --layout long"
     } else if options.items.is_some() && layout != Some(Layout::Baskets) {
         "--items is for a list in one column; with a row for each item, the option is --item"
+    } else if names_table_columns(options) && layout != Some(Layout::Table) {
+        "--categorical, --cuts and --terms are for --layout table"
     } else if options.by.is_some() && group_column(options).is_none() && merges_files {
         "with --shared-keys merge a basket may span files, so --by @file cannot hold"
     } else if options.no_header && options.header {

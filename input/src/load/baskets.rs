@@ -18,7 +18,8 @@ pub(super) struct Baskets {
     finished: u64,
     codes: Vec<u32>,
     ends: Vec<u32>,
-    closed: Vec<(Vec<u32>, Vec<u32>)>,
+    numbers: Vec<f64>,
+    closed: Vec<(Vec<u32>, Vec<u32>, Vec<f64>)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,6 +52,16 @@ impl Baskets {
         }
     }
 
+    /// Puts the code of a numeric column in the open basket, with its value.
+    #[inline]
+    pub fn push_number(&mut self, code: u32, value: f64) {
+        let before = self.codes.len();
+        self.push(code);
+        if self.codes.len() > before {
+            self.numbers.push(value);
+        }
+    }
+
     #[cold]
     fn new_tally(&mut self, code: u32) -> &mut Tally {
         self.tallies.resize(code as usize + 64, Tally::default());
@@ -76,8 +87,12 @@ impl Baskets {
     fn close_batch(&mut self) {
         let codes = Vec::with_capacity(BATCH_LENGTH + BATCH_SLACK);
         let ends = Vec::with_capacity(self.ends.len() + self.ends.len() / 4);
-        self.closed
-            .push((mem::replace(&mut self.codes, codes), mem::replace(&mut self.ends, ends)));
+        let numbers = Vec::with_capacity(self.numbers.len() + self.numbers.len() / 16);
+        self.closed.push((
+            mem::replace(&mut self.codes, codes),
+            mem::replace(&mut self.ends, ends),
+            mem::replace(&mut self.numbers, numbers),
+        ));
     }
 
     pub fn len(&self) -> u64 {
@@ -94,11 +109,12 @@ impl Baskets {
             counts[label as usize] += tally.count;
         }
         if !self.ends.is_empty() {
-            self.closed.push((self.codes, self.ends));
+            self.closed.push((self.codes, self.ends, self.numbers));
         }
-        self.closed.into_iter().map(move |(codes, ends)| Batch {
+        self.closed.into_iter().map(move |(codes, ends, numbers)| Batch {
             codes,
             ends,
+            numbers,
             label_of: Arc::clone(&label_of),
         })
     }

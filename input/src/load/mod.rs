@@ -46,6 +46,8 @@ pub struct Batch {
     pub codes: Vec<u32>,
     /// Basket `i` is `codes[ends[i - 1]..ends[i]]`.
     pub ends: Vec<u32>,
+    /// In order, the value of each code whose label is a [`NumberLabel`](crate::NumberLabel).
+    pub numbers: Vec<f64>,
     /// The index in [`Loaded::labels`] of each code. Batches that were coded alike share it.
     pub label_of: Arc<[u32]>,
 }

@@ -8,7 +8,7 @@ use super::vocabulary::Vocabulary;
 use crate::block::{Block, Content};
 use crate::error::{InputError, Result};
 use crate::pairs::read_field;
-use crate::plan::{GroupLabels, Plan};
+use crate::plan::{GroupLabels, Item, Plan};
 use crate::syntax::{Fault, Syntax, Visitor, small_number, trim};
 
 /// Parses blocks one after another, with a vocabulary of its own.
@@ -42,10 +42,19 @@ impl Parser {
             return syntax.scan(text, &mut visitor);
         }
         let mut scratch = String::new();
+        let mut code_of_column = vec![None; plan.names.len()];
         let mut groups = plan.grouping.as_ref().map(GroupLabels::new);
         syntax.for_each_row(text, |row| {
             if plan.admits(row, syntax)? {
-                plan.for_each_label(row, &mut scratch, |label| self.push_label(label))?;
+                plan.for_each_item(row, &mut scratch, |item| match item {
+                    Item::Label(label) => self.push_label(label),
+                    Item::Number { column, label, value } => {
+                        let known = &mut code_of_column[column];
+                        let code = known.map_or_else(|| self.vocabulary.code(label), Ok)?;
+                        self.baskets.push_number(*known.insert(code), value);
+                        Ok(())
+                    }
+                })?;
                 if let Some(groups) = &mut groups {
                     self.baskets.push(self.vocabulary.code(groups.of(row)?.0)?);
                 }

@@ -5,7 +5,7 @@ use crate::chunk::{Chunk, Lines};
 use crate::error::Result;
 use crate::limits::check_label;
 use crate::opener::Reading;
-use crate::plan::GroupLabels;
+use crate::plan::{GroupLabels, Item};
 use crate::syntax::{Syntax, Unit, trim};
 
 pub(super) fn parse(reading: &Reading, chunk: &Chunk) -> Result<NamedBatch> {
@@ -22,9 +22,15 @@ pub(super) fn parse(reading: &Reading, chunk: &Chunk) -> Result<NamedBatch> {
             if !plan.admits(row, origin.syntax)? {
                 return Ok(());
             }
-            plan.for_each_label(row, &mut scratch, |label| match trim(label) {
-                "" => Ok(()),
-                label => check_label(label).map(|()| batch.labels.push(label)),
+            plan.for_each_item(row, &mut scratch, |item| {
+                let label = match item {
+                    Item::Label(label) => trim(label),
+                    Item::Number { column, value, .. } => &format!("{}={value}", plan.name(column)),
+                };
+                match label {
+                    "" => Ok(()),
+                    label => check_label(label).map(|()| batch.labels.push(label)),
+                }
             })?;
             if let Some(groups) = &mut groups {
                 batch.labels.push(groups.of(row)?.0);

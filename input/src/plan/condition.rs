@@ -177,7 +177,8 @@ impl Operator {
     }
 }
 
-fn decimal_mark<'a>(
+/// The decimal mark that some cells of a column show.
+pub(crate) fn decimal_mark<'a>(
     cells: impl Iterator<Item = &'a str> + Clone,
     syntax: Syntax,
 ) -> Option<DecimalMark> {

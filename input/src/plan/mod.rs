@@ -2,6 +2,7 @@
 
 mod condition;
 mod grouping;
+mod table;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +12,10 @@ use crate::options::Layout;
 use crate::syntax::{Row, Syntax, for_each_item};
 use crate::value::{Number, read_flag, read_number};
 
-pub(crate) use condition::{Condition, column_of};
+pub(crate) use condition::{Condition, column_of, decimal_mark};
 pub(crate) use grouping::{GroupLabels, Grouping, find_group_column, group_column};
+pub use table::NumberLabel;
+pub(crate) use table::{Cells, Column};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -34,9 +37,19 @@ pub(crate) enum Items {
     /// They are the names of the columns whose cells say yes.
     OneHot { ignored: Vec<usize> },
     /// Each is a column's name and value.
-    Table { ignored: Vec<usize> },
+    Table { ignored: Vec<usize>, columns: Vec<Column> },
+    /// They are the names of the columns, and the cells are their degrees.
+    Degrees { ignored: Vec<usize>, columns: Vec<Column> },
     /// One cell holds one, and the key says whose it is.
     Long { key: Vec<usize>, item: usize },
+}
+
+/// What one cell adds to a basket.
+pub(crate) enum Item<'a> {
+    /// It may be blank, or have outer space.
+    Label(&'a str),
+    /// `label` is the column's [`NumberLabel`].
+    Number { column: usize, label: &'a str, value: f64 },
 }
 
 impl Plan {
@@ -61,6 +74,7 @@ impl Plan {
             Items::Cells { .. } | Items::List { .. } => Layout::Baskets,
             Items::OneHot { .. } => Layout::OneHot,
             Items::Table { .. } => Layout::Table,
+            Items::Degrees { .. } => Layout::Degrees,
             Items::Long { .. } => Layout::Long,
         }
     }
@@ -77,7 +91,8 @@ impl Plan {
         let (layout, ignored) = match &self.items {
             Items::Cells { ignored } => ("a basket a row", ignored),
             Items::OneHot { ignored } => ("a column for each item", ignored),
-            Items::Table { ignored } => ("a table of column=value", ignored),
+            Items::Table { ignored, .. } => ("a table of column=value", ignored),
+            Items::Degrees { ignored, .. } => ("a column of degrees for each item", ignored),
             Items::List { column, .. } => {
                 return format!("a list of items in {}", spell(&[*column]));
             }
@@ -97,9 +112,10 @@ impl Plan {
 
     pub fn holds_items(&self, column: usize) -> bool {
         match &self.items {
-            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
-                !ignored.contains(&column)
-            }
+            Items::Cells { ignored }
+            | Items::OneHot { ignored }
+            | Items::Table { ignored, .. }
+            | Items::Degrees { ignored, .. } => !ignored.contains(&column),
             Items::List { column: items, .. } | Items::Long { item: items, .. } => *items == column,
         }
     }
@@ -109,7 +125,10 @@ impl Plan {
         let grouped = self.grouping.as_ref().and_then(Grouping::column);
         let tested = || self.conditions.iter().map(|condition| condition.column).chain(grouped);
         match &self.items {
-            Items::Cells { ignored } | Items::OneHot { ignored } | Items::Table { ignored } => {
+            Items::Cells { ignored }
+            | Items::OneHot { ignored }
+            | Items::Table { ignored, .. }
+            | Items::Degrees { ignored, .. } => {
                 let is_unread = |column: &usize| !tested().any(|tested| tested == *column);
                 Selection::AllBut(ignored.iter().copied().filter(is_unread).collect())
             }
@@ -177,33 +196,39 @@ impl Plan {
         }
     }
 
-    /// Calls `each` with the label, or a blank, for each item of a row that is a whole basket.
+    /// Calls `each` for each item of a row that is a whole basket.
     #[inline]
-    pub fn for_each_label(
+    pub fn for_each_item(
         &self,
         row: &Row<'_>,
         scratch: &mut String,
-        mut each: impl FnMut(&str) -> Result<()>,
+        mut each: impl FnMut(Item<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut cells = (row.iter().enumerate()).filter(|(_, cell)| !cell.is_empty());
         match &self.items {
-            Items::List { column, syntax } => for_each_item(row.get(*column), *syntax, each),
+            Items::List { column, syntax } => {
+                for_each_item(row.get(*column), *syntax, |label| each(Item::Label(label)))
+            }
             Items::Cells { ignored } => cells
                 .filter(|(column, _)| !ignored.contains(column))
-                .try_for_each(|(_, cell)| each(cell)),
+                .try_for_each(|(_, cell)| each(Item::Label(cell))),
             Items::OneHot { ignored } => cells.try_for_each(|(column, cell)| {
                 if cell == "0" || ignored.contains(&column) || !self.is_bought(column, cell)? {
                     return Ok(());
                 }
-                each(self.required_name(column)?)
+                each(Item::Label(self.required_name(column)?))
             }),
-            Items::Table { ignored } => cells
-                .filter(|(column, _)| !ignored.contains(column))
-                .try_for_each(|(column, cell)| {
-                    scratch.clear();
-                    scratch.extend([self.required_name(column)?, "=", cell]);
-                    each(scratch)
-                }),
+            Items::Table { ignored, columns } | Items::Degrees { ignored, columns } => {
+                cells.filter(|(place, _)| !ignored.contains(place)).try_for_each(|(place, cell)| {
+                    let name = self.required_name(place)?;
+                    let column = columns.get(place).ok_or_else(|| too_wide(row.len(), place))?;
+                    let item = match self.items {
+                        Items::Table { .. } => column.read(place, name, cell, scratch)?,
+                        _ => column.read_degree(place, name, cell)?,
+                    };
+                    item.map_or(Ok(()), &mut each)
+                })
+            }
             Items::Long { .. } => Err(InputError::new("a row of a long file is no whole basket")),
         }
     }

@@ -39,6 +39,19 @@ pub(crate) fn read_flag(cell: &str) -> Option<bool> {
     }
 }
 
+/// Whether a cell in a column of numbers says that there is none.
+pub fn is_missing(cell: &str) -> bool {
+    let marks = ["?", "-", ".", "na", "n/a", "#n/a", "nan", "null"];
+    marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// Whether digits spell a name, such as `007` or a long id, that a number would not give back.
+#[inline]
+pub(crate) fn is_code(cell: &str) -> bool {
+    let is_unlike_number = matches!(cell.as_bytes(), [b'0', _, ..]) || cell.len() > 15;
+    is_unlike_number && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Whether a spreadsheet has rounded a long id to the likes of `5.36E+11`, making many ids one.
 #[inline]
 pub(crate) fn is_rounded_id(cell: &str) -> bool {

@@ -157,6 +157,7 @@ impl<'a> Content<'a> {
 fn to_json(number: Number) -> Value {
     match number {
         Number::Count(count) => count.0.into(),
+        Number::Degrees(..) => number.as_float().into(),
         Number::Measure(value) if value.is_finite() => value.into(),
         Number::Measure(value) => value.to_string().replace("inf", "Infinity").into(),
     }

@@ -9,11 +9,13 @@ use cobasket_common::{Candidate, MAX_LEVELS, Request, Tally};
 use super::baskets::Baskets;
 use super::bitmaps::{self, Bitmaps};
 use super::block::Block;
+use super::degrees;
 use super::kernel::{Job, Squeeze};
 use super::level::{Family, Form, Level, suits_bitmaps};
 use super::lists;
 use super::shard::Shard;
 use super::tallies::Tallies;
+use crate::holding::WorkError;
 
 /// A request that names a level or candidate that does not exist.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,6 +38,7 @@ struct Workspace {
     baskets: Baskets,
     lists: lists::Scratch,
     bitmaps: bitmaps::Scratch,
+    degrees: degrees::Scratch,
 }
 
 impl Counter {
@@ -46,8 +49,8 @@ impl Counter {
     }
 
     /// Carries out a request. Its reply, if it has one, is in [`Counter::reply`].
-    pub fn answer(&mut self, request: &Request<'_>) -> Result<(), BadRequest> {
-        self.shard.kernel.run(Answer { counter: self, request })
+    pub fn answer(&mut self, request: &Request<'_>) -> Result<(), WorkError> {
+        Ok(self.shard.kernel.run(Answer { counter: self, request })?)
     }
 
     /// The reply to the last request.
@@ -104,24 +107,39 @@ impl Workspace {
             let own_rows =
                 shadows.max((rows.start - first) as usize)..last.min((rows.end - first) as usize);
             rows.start = first + size as u32;
-            for row in own_rows {
-                let tallies = &mut self.tallies;
-                match form {
-                    Form::Bitmaps(bitmaps) => {
-                        if self.both_ways {
+            let (tallies, both_ways) = (&mut self.tallies, self.both_ways);
+            let columns = |row: usize| if both_ways { 0..size } else { row + 1..size };
+            match form {
+                Form::Bitmaps(bitmaps) => {
+                    for row in own_rows {
+                        if both_ways {
                             bitmaps.count_row(&level.words, first, row, 0..row, floor, tallies);
                         }
                         bitmaps.count_row(&level.words, first, row, row + 1..size, floor, tallies);
                     }
-                    Form::Lists(blocks) => {
-                        let columns = if self.both_ways { 0..size } else { row + 1..size };
-                        self.lists.count_row(blocks, row, columns, floor, |counts, reached| {
-                            let found = reached
-                                .iter()
-                                .map(|&column| (first + column, counts[column as usize].into()));
-                            tallies.offer(first + row as u32, floor, reached.len(), found);
-                        });
+                }
+                Form::Lists(blocks) => {
+                    for row in own_rows {
+                        self.lists.count_row(
+                            blocks,
+                            row,
+                            columns(row),
+                            floor,
+                            |counts, reached| {
+                                let found = reached.iter().map(|&column| {
+                                    (first + column, counts[column as usize].into())
+                                });
+                                tallies.offer(first + row as u32, floor, reached.len(), found);
+                            },
+                        );
                     }
+                }
+                Form::Degrees(degrees) => {
+                    degrees.count(size, own_rows, both_ways, &mut self.degrees, |row, sums| {
+                        let others = columns(row).filter(|&column| column != row);
+                        let found = others.map(|column| (first + column as u32, sums[column]));
+                        tallies.offer(first + row as u32, floor, size, found);
+                    });
                 }
             }
         }
@@ -144,6 +162,19 @@ impl Workspace {
                             columns.map(|column| (first + column as u32, counts[column].into()));
                         self.tallies.offer(first + row as u32, 0, candidates.len(), found);
                     });
+                }
+                Form::Degrees(degrees) => {
+                    degrees.count(
+                        size,
+                        row..row + 1,
+                        self.both_ways,
+                        &mut self.degrees,
+                        |_, sums| {
+                            let found =
+                                columns.clone().map(|column| (first + column as u32, sums[column]));
+                            self.tallies.offer(first + row as u32, 0, candidates.len(), found);
+                        },
+                    );
                 }
             }
         }
@@ -178,6 +209,9 @@ impl Workspace {
                     } else {
                         Form::Lists(vec![Block::new(self.baskets.to_fit(), size, self.both_ways)])
                     }
+                }
+                Form::Degrees(degrees) => {
+                    Form::Degrees(degrees.project(row, columns, &mut self.degrees))
                 }
             };
             next.push(size, shadows, form);

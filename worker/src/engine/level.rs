@@ -3,6 +3,7 @@
 use super::baskets::Baskets;
 use super::bitmaps::{Bitmaps, width_for};
 use super::block::Block;
+use super::degrees::Degrees;
 
 #[derive(Default)]
 pub struct Level {
@@ -25,6 +26,7 @@ pub struct Family {
 pub enum Form {
     Bitmaps(Bitmaps),
     Lists(Vec<Block>),
+    Degrees(Degrees),
 }
 
 impl Level {

@@ -5,6 +5,7 @@ mod baskets;
 mod bitmaps;
 mod block;
 mod counter;
+mod degrees;
 mod kernel;
 mod level;
 mod lists;
@@ -13,6 +14,7 @@ mod tallies;
 
 pub use baskets::Baskets;
 pub use counter::{BadRequest, Counter};
+pub use degrees::{Graded, GradedBaskets, GradedBlock};
 pub use kernel::Kernel;
 pub use shard::Shard;
 

@@ -1,10 +1,12 @@
 //! One worker's share of the baskets, ready to be counted.
 
+use cobasket_common::TNorm;
 use rayon::prelude::*;
 
 use super::baskets::Baskets;
 use super::bitmaps::Bitmaps;
 use super::block::Block;
+use super::degrees::{Degrees, GradedBlock};
 use super::kernel::Kernel;
 use super::level::{Form, Level, suits_bitmaps};
 
@@ -28,6 +30,19 @@ impl Shard {
             )
         };
         level.push(items, 0, form);
+        Shard { items: level, both_ways, kernel }
+    }
+
+    /// As [`Shard::new`], for baskets that hold their items to a degree.
+    pub(crate) fn of_degrees(
+        blocks: Vec<GradedBlock>,
+        t_norm: TNorm,
+        items: usize,
+        both_ways: bool,
+        kernel: Kernel,
+    ) -> Shard {
+        let mut level = Level::default();
+        level.push(items, 0, Form::Degrees(Degrees { t_norm, blocks }));
         Shard { items: level, both_ways, kernel }
     }
 }

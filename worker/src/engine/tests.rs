@@ -86,6 +86,6 @@ fn a_request_for_what_does_not_exist_is_refused() {
         Request::Recount { level: 0, candidates: &candidate(u32::MAX, 0) },
         Request::Extend { level: 0, survivors: &candidate(0, 3) },
     ] {
-        assert_eq!(counter.answer(&request), Err(BadRequest), "{request:?}");
+        assert_eq!(counter.answer(&request), Err(BadRequest.into()), "{request:?}");
     }
 }

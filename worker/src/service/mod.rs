@@ -17,7 +17,8 @@ use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::engine::{BadRequest, Kernel, Shard};
+use crate::engine::{Kernel, Shard};
+use crate::holding::WorkError;
 
 /// How a worker is set up.
 #[derive(Clone, Debug)]
@@ -135,8 +136,11 @@ fn coordinator_gone() -> Status {
     Status::cancelled("the coordinator has gone")
 }
 
-impl From<BadRequest> for Status {
-    fn from(error: BadRequest) -> Status {
-        Status::invalid_argument(error.to_string())
+impl From<WorkError> for Status {
+    fn from(error: WorkError) -> Status {
+        match error {
+            WorkError::BadRequest(error) => Status::invalid_argument(error.to_string()),
+            WorkError::Resources(message) => Status::resource_exhausted(message),
+        }
     }
 }

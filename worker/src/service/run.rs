@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cobasket_common::{Census, Numbering};
+use cobasket_common::{Census, Derivation, Numbering};
 use cobasket_input::{Block, Loader};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
@@ -145,21 +145,38 @@ impl Run {
         Ok(())
     }
 
-    /// Takes a census of the shard, relabels it or gets it ready to count, as often as asked.
+    /// Describes the shard, derives its labels or gets it ready to count, as often as asked.
     async fn prepare_on_request(&mut self, mut holding: Holding) -> Result<(), Status> {
-        let mut labels = Vec::new();
+        let (mut labels, mut edges, mut derivation) =
+            (Vec::new(), Vec::new(), Derivation::default());
         while let Some(request) = self.requests.message().await? {
             match request.step.ok_or(Malformed)? {
                 Step::Labels(part) => part.append_to(&mut labels),
-                Step::Relabel(_) => {
-                    let labels = std::mem::take(&mut labels);
-                    holding = compute(move || holding.relabel(&labels).map(|()| holding)).await??;
+                Step::Edges(part) => {
+                    part.append_to(&mut edges)?;
+                    if part.last {
+                        let edges = std::mem::take(&mut edges);
+                        let buckets;
+                        (buckets, holding) =
+                            compute(move || (holding.histogram(&edges), holding)).await?;
+                        for part in proto::buckets_parts(&buckets?) {
+                            self.reply(Reply::Buckets(part)).await?;
+                        }
+                    }
+                }
+                Step::Derivation(part) => {
+                    part.append_to(&mut derivation)?;
+                    if part.last {
+                        let derivation = std::mem::take(&mut derivation);
+                        holding = compute(move || holding.derive(&derivation).map(|()| holding))
+                            .await??;
+                    }
                 }
                 Step::TakeCensus(request) => {
                     let census;
                     (census, holding) =
                         compute(move || (holding.census(request.group), holding)).await?;
-                    self.send_census(census).await?;
+                    self.send_census(census?).await?;
                 }
                 Step::Number(proto::Number { group, both_ways, keep_baskets }) => {
                     let numbering = Numbering {

@@ -1,0 +1,165 @@
+//! From what was read to the items that are mined: applies the catalog, divides numeric columns,
+//! and drops what is excluded.
+
+use std::iter::once;
+
+use cobasket_common::{Derivation, LabelIndex, Term, Trapezoid};
+use cobasket_input::{Catalog, is_missing};
+use foldhash::{HashMap, HashSet};
+
+use crate::constraints::{Pattern, Unmatched};
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::numeric::{Division, NumberOptions, NumericColumn};
+use crate::rivals::{ColumnItems, Kinship};
+
+/// How to get items from labels and numbers.
+pub struct Recipe<'a> {
+    /// Names products, rolls them up, or adds their ancestors.
+    pub catalog: Option<&'a Catalog>,
+    /// Drops the items that match. A product goes by its id, entry or name, and takes no ancestor with it
+    /// that another product does not bring.
+    pub excluded: &'a [Pattern],
+    /// What numeric columns become.
+    pub numbers: &'a NumberOptions,
+}
+
+/// The items so far. Those of one name are one item.
+struct Items<'a> {
+    excluded: &'a [Pattern],
+    /// Whether each of those has matched.
+    has_matched: Vec<bool>,
+    places: HashMap<String, usize>,
+    aliases: Vec<Vec<String>>,
+}
+
+impl Items<'_> {
+    /// The place of an item, unless it is excluded under its name or another.
+    fn add(&mut self, name: String, aliases: Vec<String>) -> Option<usize> {
+        let mut is_excluded = false;
+        for (pattern, has_matched) in self.excluded.iter().zip(&mut self.has_matched) {
+            if once(&name).chain(&aliases).any(|name| pattern.matches(name)) {
+                (is_excluded, *has_matched) = (true, true);
+            }
+        }
+        (!is_excluded).then(|| {
+            *self.places.entry(name).or_insert_with(|| {
+                self.aliases.push(aliases);
+                self.aliases.len() - 1
+            })
+        })
+    }
+
+    /// What a product becomes: itself, then its ancestors.
+    fn add_product(&mut self, product: &str, catalog: Option<&Catalog>) -> Vec<usize> {
+        let Some(catalog) = catalog else {
+            return self.add(product.to_owned(), Vec::new()).into_iter().collect();
+        };
+        let aliases = once(product).chain(catalog.entry(product)).map(str::to_owned).collect();
+        let Some(own) = self.add(catalog.name(product), aliases) else { return Vec::new() };
+        let ancestors = catalog.ancestors(product).filter_map(|name| self.add(name, Vec::new()));
+        once(own).chain(ancestors).collect()
+    }
+
+    fn add_column(&mut self, column: &NumericColumn) -> ColumnItems {
+        let add = |(name, shape)| Some((self.add(name, Vec::new())?, shape));
+        ColumnItems {
+            items: column.items().into_iter().filter_map(add).collect(),
+            are_ranges: matches!(column.division, Division::Ranges { is_quantity: true, .. }),
+        }
+    }
+}
+
+impl Dataset {
+    /// How many of the products the catalog says nothing about.
+    pub fn missing_from(&self, catalog: &Catalog) -> usize {
+        self.names.iter().filter(|product| !catalog.knows(product)).count()
+    }
+
+    /// Settles the items. It is called once, before mining. Returns the patterns that excluded nothing.
+    pub fn derive(&mut self, recipe: &Recipe<'_>) -> Result<Vec<Unmatched>, Error> {
+        let Recipe { catalog, excluded, numbers } = *recipe;
+        self.t_norm = numbers.t_norm_in_use();
+        let has_numbers = !self.number_labels.is_empty() || self.t_norm.is_some();
+        if catalog.is_none() && excluded.is_empty() && !has_numbers {
+            return Ok(Vec::new());
+        }
+        self.numeric = self.divide(numbers)?;
+
+        let has_matched = vec![false; excluded.len()];
+        let mut items =
+            Items { excluded, has_matched, places: HashMap::default(), aliases: Vec::new() };
+        let numeric: HashSet<&str> = self.numeric.iter().map(|column| &*column.name).collect();
+        if numeric.len() < self.numeric.len() {
+            return Err(Error::Input(
+                "the files have their columns in different orders\n  try: naming the column in --cuts or --terms, in place of its position".to_owned(),
+            ));
+        }
+        let mut given = Vec::new();
+        for label in &self.names {
+            let is_blank = is_missing_number(label, &numeric)?;
+            given.push(if is_blank { Vec::new() } else { items.add_product(label, catalog) });
+        }
+        let columns = self.numeric.iter().map(|column| items.add_column(column)).collect();
+        self.kinship =
+            Kinship { columns, lineage: given.iter().flat_map(|own| pairs(own)).collect() };
+
+        let is_renamed_only =
+            !has_numbers && (given.iter().enumerate()).all(|(place, given)| given[..] == [place]);
+        self.names = vec![String::new(); items.places.len()];
+        items.places.into_iter().for_each(|(name, place)| self.names[place] = name);
+        // A product's id does not name its whole category.
+        self.aliases =
+            if catalog.is_some_and(Catalog::rolls_up) { Vec::new() } else { items.aliases };
+        if !is_renamed_only {
+            self.count_derived(&given)?;
+        }
+        let unmatched =
+            excluded.iter().zip(items.has_matched).filter(|(_, has_matched)| !has_matched);
+        Ok(unmatched.filter_map(|(pattern, _)| self.unmatched(pattern)).collect())
+    }
+
+    /// Tells the workers what each label gives, and counts again: a basket with two
+    /// products of one category holds that category once.
+    fn count_derived(&mut self, given: &[Vec<usize>]) -> Result<(), Error> {
+        let Dataset { cluster, shards, names, kinship, t_norm, .. } = self;
+        let censuses = cluster.ask_each(|shard, link| {
+            let labels = (0..).zip(&shards[shard].places);
+            let pairs = labels
+                .filter_map(|(old, &place)| Some((old, &given[place?])))
+                .flat_map(|(old, places)| places.iter().map(move |&new| (old, new as LabelIndex)));
+            let terms = shards[shard].numeric.iter().flat_map(|&(column, place)| {
+                let term = move |&(label, shape): &(usize, Trapezoid)| Term {
+                    column,
+                    label: label as LabelIndex,
+                    shape,
+                };
+                kinship.columns[place].items.iter().map(term)
+            });
+            let (labels, pairs, terms) = (names.len() as u32, pairs.collect(), terms.collect());
+            link.derive(&Derivation { labels, pairs, terms, t_norm: *t_norm })?;
+            link.census(None)
+        })?;
+        shards.iter_mut().for_each(|shard| shard.places = (0..names.len()).map(Some).collect());
+        (self.counts, self.sizes) = self.sum(&censuses);
+        Ok(())
+    }
+}
+
+fn pairs(places: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    (1..places.len())
+        .flat_map(move |later| places[..later].iter().map(move |&place| (place, places[later])))
+}
+
+/// A file whose first rows show no number in a column reads its other cells as words. If the column
+/// has numbers further down or in another file, such a word marks a missing value or is a fault.
+fn is_missing_number(label: &str, numeric: &HashSet<&str>) -> Result<bool, Error> {
+    let mut splits = label.match_indices('=').map(|(at, _)| (&label[..at], &label[at + 1..]));
+    match splits.find(|(column, _)| numeric.contains(column)) {
+        None => Ok(false),
+        Some((_, cell)) if is_missing(cell) => Ok(true),
+        Some((column, cell)) => Err(Error::Input(format!(
+            "{column:?} holds both numbers and words, such as {cell:?}\n  try: mending those cells, or leaving them blank\n  try: --categorical {column:?}, to make each value an item"
+        ))),
+    }
+}

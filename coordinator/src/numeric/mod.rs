@@ -1,0 +1,200 @@
+//! Turns numeric columns into items: ranges, fuzzy terms, or degrees as they are.
+
+mod distribution;
+mod ranges;
+mod terms;
+
+use cobasket_common::{Bucket, Count, Edge, TNorm, Trapezoid};
+use cobasket_input::{ColumnTerms, NumberLabel};
+
+use crate::dataset::Dataset;
+use crate::error::Error;
+use crate::fraction::Fraction;
+use distribution::Distribution;
+
+/// The most base intervals in a column. Its ranges grow with their square.
+pub const MAX_BINS: usize = 100;
+
+/// Each round of histograms settles at least two bits of a number, so this is never reached.
+const MAX_ROUNDS: usize = 200;
+
+/// What to make of numbers.
+#[derive(Clone, Debug)]
+pub struct NumberOptions {
+    /// What a column becomes that has no cuts or terms of its own.
+    pub usual: Treatment,
+    /// Base intervals in a column that has no cuts, up to [`MAX_BINS`].
+    pub bins: usize,
+    /// Columns, as `ReadOptions::numeric` names them, and the values that start their intervals.
+    pub cuts: Vec<(String, Vec<f64>)>,
+    /// Columns, named likewise, with terms of their own.
+    pub terms: Vec<ColumnTerms>,
+    /// Neighbouring intervals merge into a range with at most this support.
+    pub max_range_support: Fraction,
+    /// How degrees combine, if there are any.
+    pub t_norm: TNorm,
+}
+
+/// What a numeric column becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Treatment {
+    /// Equal-depth intervals, and their unions.
+    Ranges,
+    /// The terms low, medium and high.
+    Fuzzy,
+    /// One item, of which the numbers are the degrees.
+    Degrees,
+}
+
+impl Default for NumberOptions {
+    fn default() -> NumberOptions {
+        NumberOptions {
+            usual: Treatment::Ranges,
+            bins: 5,
+            cuts: Vec::new(),
+            terms: Vec::new(),
+            max_range_support: Fraction::percent(40),
+            t_norm: TNorm::Min,
+        }
+    }
+}
+
+impl NumberOptions {
+    /// The t-norm, if items will have degrees.
+    pub fn t_norm_in_use(&self) -> Option<TNorm> {
+        (self.usual != Treatment::Ranges || !self.terms.is_empty()).then_some(self.t_norm)
+    }
+}
+
+/// A column of numbers, and what it became.
+#[derive(Clone, Debug)]
+pub struct NumericColumn {
+    /// Its name.
+    pub name: String,
+    /// All its values together.
+    pub values: Bucket,
+    /// Its items.
+    pub division: Division,
+}
+
+/// The items of a numeric column.
+#[derive(Clone, Debug)]
+pub enum Division {
+    /// Closed ranges of observed values.
+    Ranges {
+        /// The base intervals, in order. Each is an item.
+        intervals: Vec<Bucket>,
+        /// The first and last interval of each further item.
+        merged: Vec<(usize, usize)>,
+        /// False if the column has only one or two values, which makes it a flag.
+        is_quantity: bool,
+    },
+    /// Named terms, from left to right.
+    Terms(Vec<(String, Trapezoid)>),
+    /// The column itself is an item.
+    Degrees,
+}
+
+impl NumericColumn {
+    /// The label of each of its items, and the values that have it.
+    pub fn items(&self) -> Vec<(String, Trapezoid)> {
+        let name = &self.name;
+        match &self.division {
+            Division::Ranges { intervals, merged, .. } => {
+                let range = |(first, last): (usize, usize)| {
+                    let (least, most) = (intervals[first].least, intervals[last].most);
+                    let values =
+                        if least < most { format!("[{least},{most}]") } else { least.to_string() };
+                    (format!("{name}={values}"), Trapezoid::closed_range(least, most))
+                };
+                (0..intervals.len())
+                    .map(|only| (only, only))
+                    .chain(merged.clone())
+                    .map(range)
+                    .collect()
+            }
+            Division::Terms(terms) => {
+                terms.iter().map(|(term, shape)| (format!("{name}={term}"), *shape)).collect()
+            }
+            Division::Degrees => {
+                vec![(name.clone(), Trapezoid([0.0, 1.0, f64::INFINITY, f64::INFINITY]))]
+            }
+        }
+    }
+}
+
+impl Dataset {
+    /// One for each of `number_labels`. Workers are asked for finer and finer histograms, until
+    /// every value that a division depends on is known exactly.
+    pub(crate) fn divide(&mut self, options: &NumberOptions) -> Result<Vec<NumericColumn>, Error> {
+        let baskets = self.baskets();
+        let mut distributions: Vec<_> =
+            self.number_labels.iter().map(|_| Distribution::new()).collect();
+        for _ in 0..MAX_ROUNDS {
+            let doubts: usize = distributions.iter().map(Distribution::doubts).sum();
+            if doubts > 0 {
+                let edges: Vec<Vec<f64>> =
+                    distributions.iter().map(|each| each.edges(doubts)).collect();
+                let histograms = self.histograms(&edges)?;
+                distributions
+                    .iter_mut()
+                    .zip(histograms)
+                    .for_each(|(each, finer)| each.refine(finer));
+            }
+            let divide = |(label, values): (&String, &mut Distribution)| {
+                let label = NumberLabel::parse(label).expect("it was set aside as one");
+                let division = division(label, values, options, baskets);
+                NumericColumn { name: label.column.to_owned(), values: values.whole(), division }
+            };
+            let columns = self.number_labels.iter().zip(&mut distributions).map(divide).collect();
+            if distributions.iter().all(|each| each.doubts() == 0) {
+                return Ok(columns);
+            }
+        }
+        Err(Error::Resources("the workers' histograms contradict each other".to_owned()))
+    }
+
+    /// For each column, a bucket for each of its edges, over all shards.
+    fn histograms(&mut self, edges: &[Vec<f64>]) -> Result<Vec<Vec<Bucket>>, Error> {
+        let shards = &self.shards;
+        let replies = self.cluster.ask_each(|shard, link| {
+            let own = shards[shard].numeric.iter().flat_map(|&(column, place)| {
+                edges[place].iter().map(move |&from| Edge { column, from })
+            });
+            link.histogram(&own.collect::<Vec<_>>())
+        })?;
+        let mut sums: Vec<_> = edges.iter().map(|own| vec![Bucket::EMPTY; own.len()]).collect();
+        for (shard, reply) in shards.iter().zip(replies) {
+            let mut reply = reply.into_iter();
+            for &(_, place) in &shard.numeric {
+                sums[place]
+                    .iter_mut()
+                    .zip(&mut reply)
+                    .for_each(|(sum, more)| *sum = sum.union(more));
+            }
+        }
+        Ok(sums)
+    }
+}
+
+/// It is provisional if it leaves `values` with doubts.
+fn division(
+    label: NumberLabel<'_>,
+    values: &mut Distribution,
+    options: &NumberOptions,
+    baskets: Count,
+) -> Division {
+    let cuts = options.cuts.iter().find(|(column, _)| column == label.named_as);
+    let terms = options.terms.iter().find(|terms| terms.column == label.named_as);
+    let starts = match (cuts, terms, options.usual) {
+        (Some((_, cuts)), _, _) => cuts.iter().map(|&cut| values.buckets_below(cut)).collect(),
+        (None, Some(own), _) => {
+            let term = |(name, corners): &(String, _)| (name.clone(), Trapezoid(*corners));
+            return Division::Terms(own.terms.iter().map(term).collect());
+        }
+        (None, None, Treatment::Ranges) => ranges::equal_depth(values, options.bins),
+        (None, None, Treatment::Fuzzy) => return Division::Terms(terms::low_medium_high(values)),
+        (None, None, Treatment::Degrees) => return Division::Degrees,
+    };
+    ranges::divide(values, starts, |count| options.max_range_support.is_within(count, baskets))
+}

@@ -1,0 +1,59 @@
+//! Decides which columns of a table hold numbers.
+
+use super::Sample;
+use crate::columns::{find_column, find_columns};
+use crate::error::{InputError, Result, excerpt};
+use crate::options::ReadOptions;
+use crate::plan::{Cells, Column, NumberLabel, decimal_mark};
+use crate::value::{is_code, is_missing, read_number};
+
+/// One for each column, ignored or not.
+pub(super) fn columns(sample: &Sample<'_>, options: &ReadOptions) -> Result<Vec<Column>> {
+    let categorical = find_columns(&sample.names, &options.categorical)?;
+    let mut named_as = vec![None; sample.names.len()];
+    for wanted in &options.numeric {
+        let column = find_column(&sample.names, wanted)?;
+        let fault = if named_as[column].replace(wanted.as_str()).is_some() {
+            "is given cuts or terms twice"
+        } else if categorical.contains(&column) || sample.ignored.contains(&column) {
+            "has cuts or terms, so --categorical, --ignore and --by cannot name it"
+        } else {
+            continue;
+        };
+        return Err(InputError::new(format!("{} {fault}", excerpt(&sample.names[column]))));
+    }
+
+    let mut columns: Vec<Column> = (named_as.iter().enumerate())
+        .map(|(column, named_as)| Column {
+            cells: match named_as {
+                Some(_) => Cells::Numbers,
+                None if categorical.contains(&column) => Cells::Words,
+                None => judge(sample.cells(column)),
+            },
+            mark: options.decimal.or_else(|| decimal_mark(sample.cells(column), sample.syntax)),
+            label: NumberLabel { column: &sample.names[column], named_as: named_as.unwrap_or("") }
+                .spell(),
+            argument: sample.argument(&[column]),
+        })
+        .collect();
+
+    // A file has one decimal mark, so a column that shows it settles those that do not.
+    let numeric = columns.iter().filter(|column| column.cells == Cells::Numbers);
+    let mut marks = numeric.filter_map(|column| column.mark);
+    let shared = marks.next().filter(|&first| marks.all(|mark| mark == first));
+    columns.iter_mut().for_each(|column| column.mark = column.mark.or(shared));
+    Ok(columns)
+}
+
+/// A column that is at least half numbers is numeric, and its words are faults.
+fn judge<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Cells {
+    let cells = cells.filter(|cell| !is_missing(cell));
+    let numbers = cells.clone().filter(|cell| read_number(cell, None).next().is_some()).count();
+    if numbers == 0 {
+        Cells::WordsSoFar
+    } else if cells.clone().any(is_code) || 2 * numbers < cells.count() {
+        Cells::Words
+    } else {
+        Cells::Numbers
+    }
+}

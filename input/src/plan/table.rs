@@ -1,0 +1,141 @@
+//! The cells of a table, which are words or numbers, and cells that are degrees.
+
+use serde::{Deserialize, Serialize};
+
+use super::Item;
+use crate::GROUP_MARK;
+use crate::error::{InputError, Result, excerpt};
+use crate::options::DecimalMark;
+use crate::value::{Number, is_code, is_missing, read_flag, read_number};
+
+/// Floating-point noise may take a degree this far past 0 or 1, which rounding takes back.
+const DEGREE_NOISE: f64 = 4e-7;
+
+/// How to read one column.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Column {
+    pub cells: Cells,
+    pub mark: Option<DecimalMark>,
+    /// See [`NumberLabel`].
+    pub label: String,
+    /// How a command line names it.
+    pub argument: String,
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Cells {
+    Words,
+    Numbers,
+    /// The first rows had no number. A later one is read as such, so that a mixed column shows.
+    WordsSoFar,
+}
+
+/// The label that stands for "has a number in this column". No item's label is like it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NumberLabel<'a> {
+    /// The column's name.
+    pub column: &'a str,
+    /// The entry of [`ReadOptions::numeric`](crate::ReadOptions::numeric) that names it, or a blank.
+    pub named_as: &'a str,
+}
+
+impl<'a> NumberLabel<'a> {
+    /// `None` for the label of an item or a group.
+    pub fn parse(label: &'a str) -> Option<Self> {
+        let (column, named_as) = label.split_once(GROUP_MARK)?;
+        (!column.is_empty()).then_some(Self { column, named_as })
+    }
+
+    pub(crate) fn spell(self) -> String {
+        format!("{}{GROUP_MARK}{}", self.column, self.named_as)
+    }
+}
+
+impl Column {
+    /// The item of a cell that is not blank, unless the cell stands for a missing value.
+    #[inline]
+    pub fn read<'a>(
+        &'a self,
+        place: usize,
+        name: &str,
+        cell: &str,
+        scratch: &'a mut String,
+    ) -> Result<Option<Item<'a>>> {
+        let value = match self.cells {
+            _ if cell == "?" => return Ok(None),
+            Cells::Words => None,
+            Cells::WordsSoFar if !may_be_number(cell) => None,
+            Cells::WordsSoFar => self.number(name, cell)?,
+            Cells::Numbers => match self.number(name, cell)? {
+                None if is_missing(cell) => return Ok(None),
+                None => return Err(self.stray_word(name, cell)),
+                value => value,
+            },
+        };
+        Ok(Some(value.map_or_else(
+            || {
+                scratch.clear();
+                scratch.extend([name, "=", cell]);
+                Item::Label(scratch)
+            },
+            |value| Item::Number { column: place, label: &self.label, value },
+        )))
+    }
+
+    /// The item of a cell that is a degree, unless that is 0.
+    #[inline]
+    pub fn read_degree(&self, place: usize, name: &str, cell: &str) -> Result<Option<Item<'_>>> {
+        let is_degree = |value: &f64| (-DEGREE_NOISE..=1.0 + DEGREE_NOISE).contains(value);
+        let value = (cell.parse().ok().filter(is_degree))
+            .or_else(|| read_number(cell, None).map(Number::to_f64).find(is_degree))
+            .or_else(|| read_flag(cell).or(is_missing(cell).then_some(false)).map(f64::from))
+            .ok_or_else(|| self.no_degree(name, cell))?;
+        Ok((value > DEGREE_NOISE).then_some(Item::Number {
+            column: place,
+            label: &self.label,
+            value,
+        }))
+    }
+
+    #[inline]
+    fn number(&self, name: &str, cell: &str) -> Result<Option<f64>> {
+        // Adding zero makes -0 and 0 one value.
+        if self.mark == Some(DecimalMark::Point)
+            && let Some(value) = cell.parse::<f64>().ok().filter(|value| value.is_finite())
+        {
+            return Ok(Some(value + 0.0));
+        }
+        let mut readings = read_number(cell, self.mark).map(Number::to_f64);
+        match (readings.next(), readings.next()) {
+            (Some(one), Some(other)) if one != other => {
+                let cause = format!("{} under {} has two readings", excerpt(cell), excerpt(name));
+                Err(InputError::new(cause).hint("--decimal point or --decimal comma"))
+            }
+            (value, _) => Ok(value.map(|value| value + 0.0)),
+        }
+    }
+
+    #[cold]
+    fn stray_word(&self, name: &str, cell: &str) -> InputError {
+        InputError::new(format!(
+            "{} holds numbers, but here it is {}",
+            excerpt(name),
+            excerpt(cell)
+        ))
+        .hint("mending the cell, or leaving it blank")
+        .hint(format!("--categorical {}, to make each value an item", self.argument))
+    }
+
+    #[cold]
+    fn no_degree(&self, name: &str, cell: &str) -> InputError {
+        let (cell, name) = (excerpt(cell), excerpt(name));
+        InputError::new(format!("{cell} under {name} is not a degree from 0 to 1"))
+            .hint(format!("--ignore {}", self.argument))
+    }
+}
+
+#[inline]
+fn may_be_number(cell: &str) -> bool {
+    cell.as_bytes().last().is_some_and(u8::is_ascii_digit) && !is_code(cell)
+}

@@ -1,0 +1,126 @@
+//! Gives baskets their derived labels as they are read. The stored baskets never change.
+
+use cobasket_common::{Derivation, LabelIndex, TNorm, Term, WHOLE_DEGREE};
+use cobasket_input::Batch;
+
+use crate::engine::{BadRequest, Graded};
+
+/// A [`Derivation`], arranged for looking up.
+pub struct Deriver {
+    pub labels: usize,
+    pub t_norm: Option<TNorm>,
+    /// By old label.
+    sources: Vec<Source>,
+    /// The new labels of each old one, end to end.
+    targets: Vec<LabelIndex>,
+    scales: Vec<Scale>,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    /// A stretch of `targets`.
+    Word(u32, u32),
+    /// A place in `scales`.
+    Number(u32),
+}
+
+/// The terms of one numeric column.
+struct Scale {
+    /// Where any term starts, in order.
+    starts: Vec<f64>,
+    /// Below the first start and from each on: the terms that a value may have.
+    candidates: Vec<Vec<Term>>,
+}
+
+impl Scale {
+    fn new(terms: &[Term]) -> Scale {
+        let mut starts: Vec<f64> = terms.iter().map(|term| term.shape.0[0]).collect();
+        starts.sort_unstable_by(f64::total_cmp);
+        starts.dedup();
+        let covering = |&start: &f64| {
+            let covers = |term: &&Term| (term.shape.0[0]..=term.shape.0[3]).contains(&start);
+            terms.iter().filter(covers).copied().collect()
+        };
+        let candidates = [Vec::new()].into_iter().chain(starts.iter().map(covering)).collect();
+        Scale { starts, candidates }
+    }
+
+    #[inline]
+    fn candidates(&self, value: f64) -> &[Term] {
+        &self.candidates[self.starts.partition_point(|&start| start <= value)]
+    }
+}
+
+impl Deriver {
+    /// `is_numeric` has an entry for each old label.
+    pub fn new(derivation: &Derivation, is_numeric: &[bool]) -> Result<Deriver, BadRequest> {
+        let fits = |old: LabelIndex, new: LabelIndex, numeric: bool| {
+            is_numeric.get(old as usize) == Some(&numeric) && new < derivation.labels
+        };
+        if !derivation.pairs.iter().all(|&(old, new)| fits(old, new, false))
+            || !derivation.terms.iter().all(|term| fits(term.column, term.label, true))
+        {
+            return Err(BadRequest);
+        }
+        let (mut pairs, mut terms) = (derivation.pairs.clone(), derivation.terms.clone());
+        pairs.sort_unstable();
+        terms.sort_by_key(|term| term.column);
+
+        let (mut sources, mut scales) = (Vec::new(), Vec::new());
+        let (mut pairs_done, mut terms_left) = (0, &terms[..]);
+        for (old, &is_numeric) in (0..).zip(is_numeric) {
+            sources.push(if is_numeric {
+                let own;
+                (own, terms_left) =
+                    terms_left.split_at(terms_left.partition_point(|term| term.column == old));
+                scales.push(Scale::new(own));
+                Source::Number(scales.len() as u32 - 1)
+            } else {
+                let start = pairs_done;
+                pairs_done += pairs[start..].iter().take_while(|pair| pair.0 == old).count();
+                Source::Word(start as u32, pairs_done as u32)
+            });
+        }
+        let targets = pairs.into_iter().map(|(_, new)| new).collect();
+        let Derivation { labels, t_norm, .. } = *derivation;
+        Ok(Deriver { labels: labels as usize, t_norm, sources, targets, scales })
+    }
+
+    /// Shows `each` the new labels of one basket after another, none twice.
+    #[inline]
+    pub fn for_each_basket<'b>(
+        &self,
+        batches: impl IntoIterator<Item = &'b Batch>,
+        mut each: impl FnMut(&[Graded]),
+    ) {
+        let mut basket = Vec::new();
+        let (mut serial, mut last_basket) = (0u32, vec![0u32; self.labels]);
+        for batch in batches {
+            let mut numbers = batch.numbers.iter().copied();
+            for codes in batch.baskets() {
+                serial += 1;
+                basket.clear();
+                let mut add = |label: LabelIndex, degree: u32| {
+                    let last = std::mem::replace(&mut last_basket[label as usize], serial);
+                    let kept = basket.len() + usize::from(last != serial && degree > 0);
+                    basket.push(Graded { member: label, degree });
+                    basket.truncate(kept);
+                };
+                for &code in codes {
+                    match self.sources[batch.label_of[code as usize] as usize] {
+                        Source::Word(start, end) => self.targets[start as usize..end as usize]
+                            .iter()
+                            .for_each(|&label| add(label, WHOLE_DEGREE)),
+                        Source::Number(scale) => {
+                            let value = numbers.next().unwrap_or(f64::NAN);
+                            for term in self.scales[scale as usize].candidates(value) {
+                                add(term.label, term.shape.degree(value));
+                            }
+                        }
+                    }
+                }
+                each(&basket);
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Dense degrees, as one vector for each member.
+
+use std::ops::Range;
+
+use super::GradedBaskets;
+use super::norm::Norm;
+
+/// Baskets counted at a time. Their degrees stay in cache, and their sum fits 32 bits.
+const STRETCH: usize = 2048;
+
+/// A vector is padded with zeros to a multiple of this, so that loops have no remainder.
+const LANES: usize = 16;
+
+pub struct Vectors {
+    /// Baskets, with the padding.
+    width: usize,
+    members: usize,
+    /// The weights, then each member's degrees.
+    degrees: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    weights: Vec<u32>,
+    kept: Vec<u32>,
+}
+
+impl Vectors {
+    pub fn new(baskets: &GradedBaskets, members: usize) -> Vectors {
+        let width = baskets.weights.len().next_multiple_of(LANES);
+        let mut degrees = vec![0; (members + 1) * width];
+        degrees[..baskets.weights.len()].copy_from_slice(&baskets.weights);
+        for (basket, entries) in baskets.iter().enumerate() {
+            for entry in entries {
+                degrees[(entry.member as usize + 1) * width + basket] = entry.degree;
+            }
+        }
+        Vectors { width, members, degrees }
+    }
+
+    #[inline(always)]
+    fn of(&self, member: usize) -> &[u32] {
+        &self.degrees[(member + 1) * self.width..][..self.width]
+    }
+
+    /// Each basket's degree of the shared items and `row` together.
+    #[inline(always)]
+    fn weigh<'s, N: Norm>(
+        &self,
+        row: usize,
+        baskets: Range<usize>,
+        into: &'s mut Vec<u32>,
+    ) -> &'s [u32] {
+        if into.len() < baskets.len() {
+            into.resize(baskets.len(), 0);
+        }
+        let into = &mut into[..baskets.len()];
+        let (weights, own) = (&self.degrees[baskets.clone()], &self.of(row)[baskets]);
+        for basket in 0..into.len() {
+            into[basket] = N::of(weights[basket], own[basket]);
+        }
+        into
+    }
+
+    /// Adds to `sums`, which has a line for each of `rows` and in it a place for each member.
+    #[inline(always)]
+    pub fn count<N: Norm>(
+        &self,
+        rows: Range<usize>,
+        both_ways: bool,
+        scratch: &mut Scratch,
+        sums: &mut [u64],
+    ) {
+        for start in (0..self.width).step_by(STRETCH) {
+            let baskets = start..self.width.min(start + STRETCH);
+            for (row, sums) in rows.clone().zip(sums.chunks_mut(self.members)) {
+                let weights = self.weigh::<N>(row, baskets.clone(), &mut scratch.weights);
+                let first = if both_ways { 0 } else { row + 1 };
+                for (column, sum) in sums.iter_mut().enumerate().skip(first) {
+                    *sum += u64::from(sum_of::<N>(weights, &self.of(column)[baskets.clone()]));
+                }
+            }
+        }
+    }
+
+    /// The family that `columns` form under `row`, without the baskets that lack the row.
+    #[inline(always)]
+    pub fn project<N: Norm>(
+        &self,
+        row: usize,
+        columns: impl ExactSizeIterator<Item = usize>,
+        scratch: &mut Scratch,
+    ) -> Vectors {
+        let members = columns.len();
+        let weights = self.weigh::<N>(row, 0..self.width, &mut scratch.weights);
+        let held = weights.iter().filter(|&&weight| weight > 0).count();
+        let vectors = [weights].into_iter().chain(columns.map(|column| self.of(column)));
+
+        // Copying is so much quicker than picking that a few useless baskets may stay.
+        if held * 8 >= self.width * 7 {
+            let mut degrees = Vec::with_capacity((members + 1) * self.width);
+            for vector in vectors {
+                degrees.extend_from_slice(vector);
+            }
+            return Vectors { width: self.width, members, degrees };
+        }
+        let kept = places_held(weights, held, &mut scratch.kept);
+        let width = held.next_multiple_of(LANES);
+        let mut degrees = Vec::with_capacity((members + 1) * width);
+        for vector in vectors {
+            degrees.extend(kept.iter().map(|&basket| vector[basket as usize]));
+            degrees.resize(degrees.len() + width - held, 0);
+        }
+        Vectors { width, members, degrees }
+    }
+}
+
+/// The places of the `held` weights that are not 0, found without a branch.
+#[inline(always)]
+fn places_held<'s>(weights: &[u32], held: usize, places: &'s mut Vec<u32>) -> &'s [u32] {
+    if places.len() <= held {
+        places.resize(held + 1, 0);
+    }
+    let (places, mut found) = (&mut places[..], 0);
+    for (place, &weight) in (0..).zip(weights) {
+        places[found] = place;
+        found += usize::from(weight > 0);
+    }
+    &places[..held]
+}
+
+#[inline(always)]
+fn sum_of<N: Norm>(a: &[u32], b: &[u32]) -> u32 {
+    let mut sum = 0;
+    for (&a, &b) in a.iter().zip(b) {
+        sum += N::of(a, b);
+    }
+    sum
+}

@@ -1,0 +1,49 @@
+//! Counts the values of numeric columns in buckets, from which the coordinator places its cuts.
+
+use std::sync::Arc;
+
+use cobasket_common::{Bucket, Count, Edge};
+use cobasket_input::Batch;
+use rayon::prelude::*;
+
+use crate::engine::BadRequest;
+
+/// One bucket for each edge. `is_numeric` has an entry for each label.
+pub fn take(
+    batches: &[Arc<Batch>],
+    is_numeric: &[bool],
+    edges: &[Edge],
+) -> Result<Vec<Bucket>, BadRequest> {
+    let is_column = |edge: &Edge| is_numeric.get(edge.column as usize) == Some(&true);
+    if !edges.is_sorted() || !edges.iter().all(is_column) {
+        return Err(BadRequest);
+    }
+    let starts: Vec<f64> = edges.iter().map(|edge| edge.from).collect();
+    // For each numeric label, its stretch of the edges.
+    let mut stretches: Vec<Option<(usize, usize)>> =
+        is_numeric.iter().map(|&is_numeric| is_numeric.then_some((0, 0))).collect();
+    let mut first = 0;
+    for own in edges.chunk_by(|a, b| a.column == b.column) {
+        stretches[own[0].column as usize] = Some((first, first + own.len()));
+        first += own.len();
+    }
+
+    let empty = || vec![Bucket::EMPTY; edges.len()];
+    let add = |mut buckets: Vec<Bucket>, batch: &Arc<Batch>| {
+        let columns = batch
+            .codes
+            .iter()
+            .filter_map(|&code| stretches[batch.label_of[code as usize] as usize]);
+        for ((first, end), &value) in columns.zip(&batch.numbers) {
+            let passed = starts[first..end].partition_point(|&start| start <= value);
+            if passed > 0 {
+                let bucket = &mut buckets[first + passed - 1];
+                *bucket = bucket.union(Bucket { count: Count(1), least: value, most: value });
+            }
+        }
+        buckets
+    };
+    let merge = |a: Vec<Bucket>, b| a.into_iter().zip(b).map(|(a, b)| a.union(b)).collect();
+    let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
+    Ok(batches.par_chunks(share).map(|own| own.iter().fold(empty(), add)).reduce(empty, merge))
+}
