@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cobasket_coordinator::{Cluster, Dataset, Division, Recipe, RemoteWorkers, Source, Unmatched};
 use cobasket_input::{Catalog, Reader};
-use cobasket_output::{Format, Provenance, counted, grouped, printable};
+use cobasket_output::{counted, grouped, printable};
 
 use crate::args::{ClusterArgs, DataArgs, Reading};
 use crate::failure::{Failure, say};
@@ -28,6 +28,7 @@ pub fn load(
     verbose: u8,
 ) -> Result<Loaded, Failure> {
     let Reading { input, numbers } = reading;
+    cluster.process.memory.apply(cluster.local_workers.unwrap_or(0))?;
     let pool = cluster.process.thread_pool().use_current_thread().build_global();
     pool.map_err(|error| Failure::Run(format!("cannot start threads: {error}")))?;
     let catalog = Catalog::open(&data.catalog, input)?;
@@ -99,37 +100,6 @@ fn what_was_read(
     line
 }
 
-/// What a report says about the input.
-pub fn provenance(data: &DataArgs, dataset: &Dataset, format: Format) -> Provenance {
-    // The description of workers' own files names their addresses, which a report must not hold.
-    let reading = match &data.on_workers {
-        Some(glob) => format!("{glob} on each worker"),
-        None => dataset.description().to_owned(),
-    };
-    let catalog = data.catalog.catalog.as_ref().map(|path| path.display().to_string());
-    let excluded: Vec<String> = data.exclude.iter().map(ToString::to_string).collect();
-    let steps = [
-        ("Only rows where", data.input.conditions.join(" and ")),
-        ("Product list", catalog.unwrap_or_default()),
-        ("Items named by", data.catalog.label.clone().unwrap_or_default()),
-        ("Items rolled up to", data.catalog.roll_up.clone().unwrap_or_default()),
-        ("Levels", data.catalog.levels.join(", ")),
-        ("Items left out", excluded.join(", ")),
-        ("Grouped by", data.input.by.clone().unwrap_or_default()),
-    ];
-    Provenance {
-        reading,
-        steps: steps.into_iter().filter(|(_, text)| !text.is_empty()).collect(),
-        items: dataset.items().len(),
-        // Finding them takes a noticeable part of a quick run over many items.
-        commonest: if format == Format::Html {
-            dataset.commonest_items(Provenance::COMMONEST)
-        } else {
-            Vec::new()
-        },
-    }
-}
-
 pub fn say_unmatched(unmatched: &Unmatched) {
     let similar: Vec<String> =
         unmatched.similar.iter().map(|name| format!("\"{}\"", printable(name))).collect();
@@ -161,6 +131,6 @@ fn connect(
         expected: args.expect_workers,
         patience: Duration::from_secs(args.wait.into()),
         hold_the_data,
-        insecure: args.process.insecure,
+        security: args.process.security()?,
     })?)
 }

@@ -30,6 +30,7 @@ impl LocalWorkers {
             &threads.to_string(),
         ]);
         command.args(process.kernel.map(|kernel| format!("--kernel={kernel}")));
+        command.args(process.memory.for_local_workers(count));
         command.args((0..verbose).map(|_| "--verbose"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         for _ in 0..count {

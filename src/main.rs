@@ -10,6 +10,7 @@ mod local_workers;
 mod memory;
 mod mine;
 mod progress;
+mod provenance;
 mod recommend;
 mod saving;
 mod serve;

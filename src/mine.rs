@@ -9,7 +9,8 @@ use cobasket_output::{self as output, Destination, Provenance, Style, counted};
 
 use crate::args::{MiningArgs, OutputArgs, RulesArgs};
 use crate::failure::{Failure, say};
-use crate::load::{Loaded, load, provenance, say_unmatched};
+use crate::load::{Loaded, load, say_unmatched};
+use crate::provenance::provenance;
 use crate::summary::Summary;
 use crate::{advice, saving};
 

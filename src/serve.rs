@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::{process, thread};
 
-use cobasket_proto::stays_on_this_machine;
 use cobasket_worker::Settings;
 use tokio::net::TcpListener;
 
@@ -16,7 +15,8 @@ pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
     let cannot_listen = |error: io::Error| format!("cannot listen on {}: {error}", args.listen);
     let addresses: Vec<SocketAddr> =
         args.listen.to_socket_addrs().map_err(cannot_listen).map_err(Failure::Usage)?.collect();
-    if !args.process.insecure && !addresses.iter().copied().all(stays_on_this_machine) {
+    let security = args.process.security()?;
+    if !addresses.iter().all(|&address| security.allows(address)) {
         return Err(Failure::Usage(format!(
             "other machines could reach {}, and use this worker unencrypted\n  try: --insecure, on a network that you trust",
             args.listen
@@ -26,6 +26,7 @@ pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
     if let Some(data) = args.data.as_ref().filter(|data| !data.is_dir()) {
         return Err(Failure::Usage(format!("--data {} is not a folder", data.display())));
     }
+    args.process.memory.apply(0)?;
     let settings = Settings {
         kernel: args.process.kernel.unwrap_or_default(),
         data: args.data.clone(),

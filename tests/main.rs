@@ -1,13 +1,20 @@
 //! Drives the built binary from end to end. One executable, so that it links once.
 
+mod checkpoint;
 mod cluster;
 mod filters;
 mod generate;
+mod guides;
+mod kinds;
 mod known_answers;
+mod memory;
+mod operating;
 mod options;
 mod output;
 mod properties;
 mod recommend;
+mod recovery;
 mod report;
+mod security;
 mod stores;
 mod support;

@@ -5,13 +5,14 @@ mod address;
 mod candidates;
 mod derivation;
 mod parts;
+mod transport;
 
-pub use address::stays_on_this_machine;
 pub use derivation::{buckets_parts, derivation_parts, edges_parts};
 pub use generated::*;
 pub use parts::{
     block_parts, census_parts, labels_parts, own_files_parts, request_parts, tallies_parts,
 };
+pub use transport::{ConnectError, Security};
 
 use std::time::Duration;
 

@@ -2,17 +2,22 @@
 
 mod cluster;
 mod data;
+mod memory;
 mod mining;
 mod numbers;
 mod output;
+mod process;
+mod worker;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 use cobasket_coordinator::{Fraction, NotAFraction};
 
-pub use cluster::{ClusterArgs, ProcessArgs, WorkerArgs};
+pub use cluster::ClusterArgs;
 pub use data::{DataArgs, Reading};
 pub use mining::{MiningArgs, RulesArgs};
 pub use output::{OutputArgs, ROWS_ON_A_TERMINAL, terminal_width};
+pub use process::ProcessArgs;
+pub use worker::WorkerArgs;
 
 /// Finds what is bought together, exactly, on one machine or many.
 #[derive(Parser)]

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cobasket_proto::stays_on_this_machine;
+use cobasket_proto::Security;
 use tokio::runtime::{self, Runtime};
 
 use super::remote::Remote;
@@ -27,8 +27,8 @@ pub struct RemoteWorkers {
     pub patience: Duration,
     /// Each worker brings its own baskets, so none may be left out or be a stranger.
     pub hold_the_data: bool,
-    /// Allow unencrypted traffic to leave this machine.
-    pub insecure: bool,
+    /// How traffic is protected.
+    pub security: Security,
 }
 
 impl RemoteWorkers {
@@ -105,9 +105,9 @@ impl RemoteWorkers {
                 }
             };
             for &address in &addresses {
-                if !self.insecure && !stays_on_this_machine(address) {
+                if !self.security.allows(address) {
                     return Err(Error::Input(format!(
-                        "worker {name} is on another machine, and the baskets would travel unencrypted\n  try: --insecure, on a network that you trust"
+                        "worker {name} is on another machine, and the baskets would travel unencrypted\n  try: --credentials DIR, from cobasket keygen\n  try: --insecure, on a network that you trust"
                     )));
                 }
                 if !reached.contains_key(&(place, address)) {
@@ -119,7 +119,12 @@ impl RemoteWorkers {
                     attempts.push((
                         place,
                         address,
-                        tokio::spawn(Remote::start(runtime.clone(), shown, address)),
+                        tokio::spawn(Remote::start(
+                            runtime.clone(),
+                            shown,
+                            address,
+                            self.security.clone(),
+                        )),
                     ));
                 }
             }

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod embedded;
+mod pace;
 mod remote;
 
 use std::iter::Sum;
@@ -14,6 +15,7 @@ use cobasket_input::{Block, ReadOptions};
 use cobasket_worker::Kernel;
 
 pub use discovery::RemoteWorkers;
+pub(crate) use pace::Pace;
 
 use crate::error::Error;
 
@@ -21,19 +23,6 @@ use crate::error::Error;
 pub struct Cluster {
     links: Vec<Box<dyn Link>>,
     pace: Pace,
-}
-
-/// How a search is cut up, which never changes its result.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pace {
-    /// Independent parts of the search in progress at once.
-    pub lanes: usize,
-    /// A level is broadcast once it has this many members,
-    pub level_members: usize,
-    /// or once their counts add up to this, which bounds its memory on the workers.
-    pub level_counts: u64,
-    /// The least number of ranges of first items for each lane, to even out their load.
-    pub ranges_per_lane: u64,
 }
 
 /// One worker, for the length of one run. Its methods are called in this order.
@@ -100,27 +89,13 @@ impl Sum for Traffic {
 impl Cluster {
     /// One worker inside this process, on the current rayon pool.
     pub fn embedded(kernel: Kernel) -> Cluster {
-        // A request costs no more than a call, so levels are kept small enough to stay in cache.
-        let pace = Pace {
-            lanes: rayon::current_num_threads(),
-            level_members: 1 << 10,
-            level_counts: 1 << 18,
-            ranges_per_lane: 64,
-        };
-        Cluster { links: vec![Box::new(embedded::Embedded::new(kernel))], pace }
+        Cluster { links: vec![Box::new(embedded::Embedded::new(kernel))], pace: Pace::embedded() }
     }
 
     /// Starts a run on each of some running workers.
     pub fn connect(workers: &RemoteWorkers) -> Result<Cluster, Error> {
         let remotes = workers.connect()?;
-        let threads = remotes.iter().map(remote::Remote::threads).max().unwrap_or(1);
-        // Each request waits on the network, so levels are large, and spare lanes fill the waits.
-        let pace = Pace {
-            lanes: (2 * threads + 1).min(256),
-            level_members: 1 << 15,
-            level_counts: (1 << 21) * remotes.len() as u64,
-            ranges_per_lane: 16,
-        };
+        let pace = Pace::remote(&remotes.iter().map(remote::Remote::capacity).collect::<Vec<_>>());
         Ok(Cluster {
             links: remotes.into_iter().map(|remote| Box::new(remote) as _).collect(),
             pace,

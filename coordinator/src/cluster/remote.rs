@@ -13,16 +13,17 @@ use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
 use cobasket_proto::worker_client::WorkerClient;
 use cobasket_proto::{
-    self as proto, CountRequest, Malformed, RunReply, RunRequest, Started, TalliesPart,
-    count_request,
+    self as proto, ConnectError, CountRequest, Malformed, RunReply, RunRequest, Security, Started,
+    TalliesPart, count_request,
 };
 use prost::Message;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::Channel;
 use tonic::{Status, Streaming};
 
+use super::pace::Capacity;
 use super::{Lane, Link, Traffic};
 use crate::error::Error;
 
@@ -86,16 +87,13 @@ impl Remote {
         runtime: Arc<Runtime>,
         name: String,
         address: SocketAddr,
+        security: Security,
     ) -> Result<Remote, Error> {
         let handshake = async {
-            let channel = Endpoint::from_shared(format!("http://{address}"))?
-                .http2_keep_alive_interval(proto::PING_INTERVAL)
-                .keep_alive_timeout(proto::PING_TIMEOUT)
-                .keep_alive_while_idle(true)
-                .initial_stream_window_size(proto::STREAM_WINDOW)
-                .initial_connection_window_size(proto::CONNECTION_WINDOW)
-                .connect()
-                .await?;
+            let channel = security.connect(address).await.map_err(|error| match error {
+                ConnectError::Unreachable(error) => error,
+                ConnectError::Refused(problem) => problem.into(),
+            })?;
             let mut client = WorkerClient::new(channel);
             let start = Step::Start(proto::Start { version: proto::VERSION.to_owned() });
             let (requests, stream) = open_with(RunRequest { step: Some(start) });
@@ -134,8 +132,8 @@ impl Remote {
         self.started.worker
     }
 
-    pub fn threads(&self) -> usize {
-        self.started.threads as usize
+    pub fn capacity(&self) -> Capacity {
+        Capacity { threads: self.started.threads as usize, memory: self.started.memory }
     }
 
     fn send(&self, steps: impl IntoIterator<Item = Step>) -> Result<(), Error> {

@@ -8,7 +8,7 @@ use cobasket_common::{Candidate, Count, ItemId, MAX_LEVELS, Tally};
 use super::extensions::{Extensions, Sorter};
 use super::ledger::Ledger;
 use super::sum::Shards;
-use super::{Goal, Limits, MAX_TALLIES, Plan};
+use super::{Goal, Limits, Plan};
 use crate::cluster::{Cluster, Pace};
 use crate::error::Error;
 use crate::query::Kind;
@@ -264,7 +264,7 @@ impl<'a> Searcher<'a> {
         self.shards.broadcast(depth, &next.survivors)?;
         let mut first = 0;
         while first < next.members.len() {
-            let rows = rows_of_one_reply(&next.members[first..]);
+            let rows = rows_of_one_reply(&next.members[first..], self.pace.tallies);
             self.pass(depth + 1, &next.members, first as u32, rows)?;
             first += rows.len();
         }
@@ -282,11 +282,11 @@ impl<'a> Searcher<'a> {
 }
 
 /// The leading rows, at least one, whose candidates fit in a reply.
-fn rows_of_one_reply(members: &[Member]) -> &[Member] {
+fn rows_of_one_reply(members: &[Member], most: u64) -> &[Member] {
     let mut candidates = 0;
     let past = members.iter().position(|member| {
         candidates += u64::from(member.columns);
-        candidates >= MAX_TALLIES
+        candidates >= most
     });
     past.map_or(members, |last| &members[..=last])
 }

@@ -31,9 +31,6 @@ use crate::trie::Tree;
 use lane::{Member, Searcher};
 use ledger::Ledger;
 
-/// The most tallies that a reply can hold, unless a single row has more.
-const MAX_TALLIES: u64 = 1 << 21;
-
 /// What a search is for.
 #[derive(Clone, Copy)]
 pub struct Goal {
@@ -127,7 +124,8 @@ pub fn search(
             let Some(range) = ranges.get(index) else { return Ok(()) };
             let tree = searcher.search(&items, range.clone())?;
             if plan.goal.keeps_trees {
-                trees[index].get_or_init(|| tree.to_fit());
+                let kept = tree.keep()?;
+                trees[index].get_or_init(|| kept);
             }
             let (done, ledger) = &mut *finished.lock().expect("no lane panics");
             *done += range.len();
@@ -174,7 +172,7 @@ fn ranges(items: &[Member], plan: &Plan<'_>, pace: Pace) -> Vec<Range<u32>> {
     let (mut counts, mut tallies) = (0, 0);
     for (row, item) in frequent {
         match ranges.last_mut() {
-            Some(range) if counts < most_counts && tallies < MAX_TALLIES => range.end = row + 1,
+            Some(range) if counts < most_counts && tallies < pace.tallies => range.end = row + 1,
             _ => {
                 ranges.push(row..row + 1);
                 (counts, tallies) = (0, 0);

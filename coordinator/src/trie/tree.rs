@@ -8,6 +8,8 @@
 
 use cobasket_common::{Count, ItemId};
 
+use crate::error::Error;
+
 const POSITION: Field = Field { bytes: 4, mask: u32::MAX as u64 };
 
 /// Every field is read and written as this many bytes.
@@ -66,8 +68,8 @@ impl Tree {
     }
 
     /// A copy without the spare room.
-    pub fn to_fit(&self) -> Tree {
-        Tree { bytes: self.bytes[..self.len + WORD].to_vec(), ..*self }
+    pub fn keep(&self) -> Result<Tree, Error> {
+        Ok(Tree { bytes: self.bytes[..self.len + WORD].to_vec(), ..*self })
     }
 
     /// Whether positions are about to outgrow their field.

@@ -87,7 +87,13 @@ impl Run {
             return Err(Status::failed_precondition(message));
         }
         let threads = rayon::current_num_threads() as u32;
-        self.reply(Reply::Started(Started { run: self.id, worker: self.state.id, threads })).await
+        self.reply(Reply::Started(Started {
+            run: self.id,
+            worker: self.state.id,
+            threads,
+            memory: cobasket_memory::limit(),
+        }))
+        .await
     }
 
     /// Parses blocks as they come, a few for each thread at a time.

@@ -1,0 +1,1 @@
+//! Runs the real coordinator and workers through seeded faults.

@@ -1,0 +1,56 @@
+//! The options that coordinators and workers share.
+
+use std::num::NonZero;
+
+use clap::Args;
+use clap::builder::FalseyValueParser;
+use cobasket_proto::Security;
+use cobasket_worker::Kernel;
+
+use super::memory::MemoryArgs;
+use super::positive;
+use crate::failure::Failure;
+
+/// Deep enough for the longest itemset that a search allows.
+const STACK_SIZE: usize = 16 << 20;
+
+const MAX_THREADS: usize = 1024;
+
+#[derive(Args)]
+pub struct ProcessArgs {
+    /// Threads for this process and for each local worker [default: the cores that it may use]
+    #[arg(long, env = "COBASKET_THREADS", value_name = "N", value_parser = processes)]
+    pub threads: Option<usize>,
+
+    /// Allow unencrypted traffic with other machines
+    #[arg(long, env = "COBASKET_INSECURE", value_parser = FalseyValueParser::new())]
+    insecure: bool,
+
+    /// Count with these instructions: portable, avx2 or avx512 [default: the fastest here]
+    #[arg(long, env = "COBASKET_KERNEL", value_name = "NAME", hide_short_help = true)]
+    pub kernel: Option<Kernel>,
+
+    #[command(flatten)]
+    pub memory: MemoryArgs,
+}
+
+impl ProcessArgs {
+    pub fn security(&self) -> Result<Security, Failure> {
+        Ok(if self.insecure { Security::Insecure } else { Security::Loopback })
+    }
+
+    pub fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+    }
+
+    /// The pool that does this process's computing.
+    pub fn thread_pool(&self) -> rayon::ThreadPoolBuilder {
+        rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).stack_size(STACK_SIZE)
+    }
+}
+
+pub fn processes(text: &str) -> Result<usize, String> {
+    Some(positive(text)?)
+        .filter(|&count| count <= MAX_THREADS)
+        .ok_or_else(|| format!("the most is {MAX_THREADS}"))
+}

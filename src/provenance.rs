@@ -1,0 +1,36 @@
+//! What a report says about the input.
+
+use cobasket_coordinator::Dataset;
+use cobasket_output::{Format, Provenance};
+
+use crate::args::DataArgs;
+
+pub fn provenance(data: &DataArgs, dataset: &Dataset, format: Format) -> Provenance {
+    // The description of workers' own files names their addresses, which a report must not hold.
+    let reading = match &data.on_workers {
+        Some(glob) => format!("{glob} on each worker"),
+        None => dataset.description().to_owned(),
+    };
+    let catalog = data.catalog.catalog.as_ref().map(|path| path.display().to_string());
+    let excluded: Vec<String> = data.exclude.iter().map(ToString::to_string).collect();
+    let steps = [
+        ("Only rows where", data.input.conditions.join(" and ")),
+        ("Product list", catalog.unwrap_or_default()),
+        ("Items named by", data.catalog.label.clone().unwrap_or_default()),
+        ("Items rolled up to", data.catalog.roll_up.clone().unwrap_or_default()),
+        ("Levels", data.catalog.levels.join(", ")),
+        ("Items left out", excluded.join(", ")),
+        ("Grouped by", data.input.by.clone().unwrap_or_default()),
+    ];
+    Provenance {
+        reading,
+        steps: steps.into_iter().filter(|(_, text)| !text.is_empty()).collect(),
+        items: dataset.items().len(),
+        // Finding them takes a noticeable part of a quick run over many items.
+        commonest: if format == Format::Html {
+            dataset.commonest_items(Provenance::COMMONEST)
+        } else {
+            Vec::new()
+        },
+    }
+}

@@ -1,0 +1,1 @@
+//! Ranges, degrees and levels.

@@ -1,0 +1,1 @@
+//! Workers that fail during a run.
