@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use cobasket_worker::Kernel;
 use fastrand::Rng;
-use serde_json::Value;
 
+use crate::support::Folder;
+use crate::support::items::{Degrees, crisp};
 use crate::support::oracle::Set;
 use crate::support::question::Question;
 use crate::support::workers::{self, Worker};
-use crate::support::{Folder, sorted};
 
 /// Tiny, dense or sparse baskets, with items that imply others so that there
 /// are perfect extensions; and a count that suits them.
@@ -42,6 +42,7 @@ fn check(seeds: Range<u64>, are_rules: bool, odds: u8, ways: &[String]) {
         let rng = &mut Rng::with_seed(seed);
         let (baskets, min_count) = baskets(rng);
         let question = Question::new(rng, are_rules, min_count, odds);
+        let baskets: Vec<Degrees> = baskets.iter().map(crisp).collect();
         // Several files, so that even a few baskets make several blocks.
         let files = baskets.chunks(baskets.len().div_ceil(if question.by_file { 3 } else { 8 }));
         let files: Vec<_> =
@@ -50,24 +51,19 @@ fn check(seeds: Range<u64>, are_rules: bool, odds: u8, ways: &[String]) {
         for (name, baskets) in &files {
             folder.write(
                 name,
-                baskets.iter().map(|basket| format!("{basket:?}\n")).collect::<String>(),
+                baskets
+                    .iter()
+                    .map(|basket| format!("{:?}\n", basket.keys().copied().collect::<Set>()))
+                    .collect::<String>(),
             );
         }
 
         let command = format!("{} in --format jsonl", question.command());
-        let expected: Vec<String> = question.answer(&files).iter().map(Value::to_string).collect();
         let answer = folder.run(&command).ok();
-        let found: Vec<String> = answer
-            .lines()
-            .map(|line| serde_json::from_str::<Value>(line).unwrap().to_string())
-            .collect();
-        match question.limit {
-            Some(_) => assert_eq!(found, expected, "seed {seed}: {command}"),
-            None => assert_eq!(sorted(&found), sorted(&expected), "seed {seed}: {command}"),
-        }
+        let found = question.check(&answer, &files, &format!("seed {seed}: {command}"));
         assert_eq!(
             folder.run(&format!("{command} --count-only")).ok(),
-            format!("{}\n", expected.len()),
+            format!("{found}\n"),
             "seed {seed}: {command}"
         );
         for way in ways {
@@ -76,8 +72,8 @@ fn check(seeds: Range<u64>, are_rules: bool, odds: u8, ways: &[String]) {
                 "seed {seed}: {command} {way}"
             );
         }
-        results += expected.len();
-        answered += usize::from(!expected.is_empty());
+        results += found;
+        answered += usize::from(found > 0);
     }
     assert!(
         results > 2000 && answered * 3 > seeds.count(),

@@ -40,7 +40,7 @@ pub fn read_terms(path: &Path) -> Result<Vec<ColumnTerms>> {
 pub fn parse_terms(text: &str, file: &str) -> Result<Vec<ColumnTerms>> {
     let place = |span: Range<usize>| {
         let before = text.bytes().take(span.start);
-        format!("{file}:{}", 1 + before.filter(|&byte| byte == b'\n').count())
+        format!("{file}, line {}", 1 + before.filter(|&byte| byte == b'\n').count())
     };
     let tables: BTreeMap<String, BTreeMap<String, Spanned<Vec<f64>>>> = toml::from_str(text)
         .map_err(|error| {

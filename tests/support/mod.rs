@@ -1,5 +1,6 @@
 //! Runs `cobasket` in a folder of its own.
 
+pub mod items;
 pub mod oracle;
 pub mod question;
 pub mod workers;

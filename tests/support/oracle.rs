@@ -2,34 +2,40 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::items::{Degrees, Items};
+
 pub type Set = BTreeSet<usize>;
 
 pub struct Oracle {
     /// Every set that some basket holds, the empty one too.
     counts: BTreeMap<Set, u64>,
     pub items: Set,
+    /// The count of the empty set.
     pub baskets: u64,
     pub longest: usize,
 }
 
 impl Oracle {
-    pub fn new(baskets: &[Set]) -> Oracle {
-        let mut copies = BTreeMap::<&Set, u64>::new();
+    /// `totals` are the items' degrees over all the data.
+    pub fn new(baskets: &[Degrees], items: &Items, totals: &Degrees) -> Oracle {
+        let mut copies = BTreeMap::<&Degrees, u64>::new();
         for basket in baskets {
             *copies.entry(basket).or_default() += 1;
         }
         let mut counts = BTreeMap::new();
         for (basket, copies) in copies {
-            for subset in subsets(basket) {
-                *counts.entry(subset).or_default() += copies;
+            for subset in
+                subsets_where(&basket.keys().copied().collect(), |set| items.may_meet(set))
+            {
+                let degree = items.degree(&subset, basket, totals);
+                *counts.entry(subset).or_default() += copies * degree;
             }
         }
-        let items = baskets.iter().flatten().copied().collect();
         Oracle {
             counts,
-            items,
-            baskets: baskets.len() as u64,
-            longest: baskets.iter().map(Set::len).max().unwrap_or(0),
+            items: baskets.iter().flat_map(Degrees::keys).copied().collect(),
+            baskets: baskets.len() as u64 * items.unit(),
+            longest: baskets.iter().map(Degrees::len).max().unwrap_or(0),
         }
     }
 
@@ -90,8 +96,13 @@ pub fn ln_choose(n: u64, k: u64) -> f64 {
 }
 
 pub fn subsets(set: &Set) -> Vec<Set> {
+    subsets_where(set, |_| true)
+}
+
+/// What holds for a set must hold for its subsets.
+fn subsets_where(set: &Set, holds: impl Fn(&Set) -> bool) -> Vec<Set> {
     set.iter().fold(vec![Set::new()], |without, &item| {
-        let with = without.iter().map(|subset| subset | &Set::from([item]));
+        let with = without.iter().map(|subset| subset | &Set::from([item])).filter(&holds);
         with.chain(without.iter().cloned()).collect()
     })
 }

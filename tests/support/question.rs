@@ -6,7 +6,9 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::items::{Degrees, Items, totals};
 use super::oracle::{Oracle, Set, ln_choose, subsets};
+use super::sorted;
 
 const LISTS: [&str; 5] =
     ["containing", "antecedent", "consequent", "antecedent-from", "consequent-from"];
@@ -29,7 +31,9 @@ pub struct Question {
     non_redundant: bool,
     significant: bool,
     shows_more_measures: bool,
-    pub limit: Option<usize>,
+    interest_tenths: u64,
+    items: Items,
+    limit: Option<usize>,
     pub by_file: bool,
 }
 
@@ -76,7 +80,29 @@ impl Question {
             shows_more_measures: maybe(true),
             limit: maybe(true).then(|| rng.usize(1..200)),
             by_file,
+            interest_tenths: 0,
+            items: Items::default(),
         }
+    }
+
+    /// Fits the question to items that are not plain numbers.
+    pub fn about(mut self, items: Items, rng: &mut Rng) -> Question {
+        let count = items.labels.len();
+        let any = |rng: &mut Rng| rng.usize(..count.min(16));
+        for list in self.lists.iter_mut().flatten() {
+            *list = (0..list.len() * count.clamp(6, 16) / 6).map(|_| any(rng)).collect();
+        }
+        // A product that is left out takes its ancestors with it, which the oracle does not know.
+        self.excluded =
+            self.excluded.map(|_| any(rng)).filter(|&item| !items.label(item).starts_with('p'));
+        // The search space that it corrects for is not worked out for these items.
+        self.significant = false;
+        if items.t_norm == Some("product") && self.kind == "--closed" {
+            self.kind = "--maximal";
+        }
+        let interest_tenths =
+            if self.are_rules { rng.choice([0, 10, 11, 11, 15]).unwrap() } else { 0 };
+        Question { items, interest_tenths, ..self }
     }
 
     pub fn command(&self) -> String {
@@ -88,15 +114,17 @@ impl Question {
         )];
         if self.are_rules {
             words.push(format!(
-                "--min-confidence {}% --max-antecedent {left} --max-consequent {right}",
-                self.confidence_percent
+                "--min-confidence {}% --max-antecedent {left} --max-consequent {right} --min-interest {}e-1",
+                self.confidence_percent, self.interest_tenths
             ));
         }
         for (name, items) in LISTS.iter().zip(&self.lists) {
-            words.extend(items.iter().flatten().map(|item| format!("--{name} {item}")));
+            words.extend(
+                items.iter().flatten().map(|&item| format!("--{name} {}", self.items.label(item))),
+            );
         }
         words.extend(self.top.map(|top| format!("--top {top}")));
-        words.extend(self.excluded.map(|item| format!("--exclude {item}")));
+        words.extend(self.excluded.map(|item| format!("--exclude {}", self.items.label(item))));
         words.extend(self.lift_tenths.map(|tenths| format!("--min-lift {tenths}e-1")));
         words.extend(
             self.all_confidence_percent.map(|percent| format!("--min all-confidence={percent}%")),
@@ -117,23 +145,38 @@ impl Question {
         format!("{} {}", if self.are_rules { "rules" } else { "itemsets" }, words.join(" "))
     }
 
-    /// The lines of JSON, best first. Each file is a name and its baskets.
-    pub fn answer(&self, files: &[(String, &[Set])]) -> Vec<Value> {
-        let kept = |baskets: &[Set]| {
-            baskets
-                .iter()
-                .map(|basket| basket - &self.excluded.into_iter().collect())
-                .collect::<Vec<Set>>()
+    /// Compares lines of JSON with the answer, and returns how many there are.
+    /// Each file is a name and its baskets.
+    #[track_caller]
+    pub fn check(&self, lines: &str, files: &[(String, &[Degrees])], context: &str) -> usize {
+        let expected: Vec<String> = self.answer(files).iter().map(Value::to_string).collect();
+        let respell = |line| serde_json::from_str::<Value>(line).unwrap().to_string();
+        let found: Vec<String> = lines.lines().map(respell).collect();
+        match self.limit {
+            Some(_) => assert_eq!(found, expected, "{context}"),
+            None => assert_eq!(sorted(&found), sorted(&expected), "{context}"),
+        }
+        found.len()
+    }
+
+    /// Best first.
+    fn answer(&self, files: &[(String, &[Degrees])]) -> Vec<Value> {
+        let all = || files.iter().flat_map(|(_, baskets)| baskets.iter());
+        let totals = totals(all());
+        let oracle = |baskets: &mut dyn Iterator<Item = &Degrees>| {
+            let mut kept: Vec<Degrees> = baskets.cloned().collect();
+            kept.iter_mut()
+                .for_each(|basket| basket.retain(|&item, _| Some(item) != self.excluded));
+            Oracle::new(&kept, &self.items, &totals)
         };
-        let chain =
-            Oracle::new(&files.iter().flat_map(|(_, baskets)| kept(baskets)).collect::<Vec<_>>());
+        let chain = oracle(&mut all());
         let mut found = Vec::new();
         if self.by_file {
             for (group, (name, baskets)) in files.iter().enumerate() {
-                for mut result in self.results(&Oracle::new(&kept(baskets))) {
+                for mut result in self.results(&oracle(&mut baskets.iter())) {
                     result.json["group"] = json!(name);
                     result.json["baskets"] = json!(baskets.len());
-                    result.json["chain_baskets"] = json!(chain.baskets);
+                    result.json["chain_baskets"] = json!(all().count());
                     for (key, value) in self.figures(&chain, &result.sides).as_object().unwrap() {
                         result.json[format!("chain_{key}")] = value.clone();
                     }
@@ -173,7 +216,7 @@ impl Question {
                 .filter_map(|sides| self.judge(oracle, sides))
                 .collect::<Vec<Found>>()
         };
-        let mut found = at(self.min_count);
+        let mut found = at(self.min_count * self.items.unit());
         found.sort_by_key(|result| Reverse(result.count));
         if let Some(last) = self.top.and_then(|top| found.get(top - 1)).map(|last| last.count) {
             found.retain(|result| result.count >= last);
@@ -186,22 +229,17 @@ impl Question {
         let whole = left | right;
         let [count, left_count, right_count] = [&whole, left, right].map(|set| oracle.count(set));
         let commonest = whole.iter().map(|&item| oracle.count(&Set::from([item]))).max().unwrap();
-        let meets =
-            |list: usize, test: &dyn Fn(&Set) -> bool| self.lists[list].as_ref().is_none_or(test);
 
-        let is_wanted = meets(0, &|list| !whole.is_disjoint(list))
+        let is_wanted = self.meets_lists(&sides)
             && self.all_confidence_percent.is_none_or(|percent| count * 100 >= commonest * percent);
         let is_rule = || {
             count * 100 >= left_count * self.confidence_percent
                 && left.len() <= self.longest_sides[0]
                 && right.len() <= self.longest_sides[1]
-                && meets(1, &|list| !left.is_disjoint(list))
-                && meets(2, &|list| !right.is_disjoint(list))
-                && meets(3, &|list| left.is_subset(list))
-                && meets(4, &|list| right.is_subset(list))
                 && self.lift_tenths.is_none_or(|tenths| {
                     count * oracle.baskets * 10 >= left_count * right_count * tenths
                 })
+                && !self.is_explained(oracle, &sides)
                 && (!self.non_redundant || oracle.improvement(left, right).0 > 0)
                 && (!self.significant
                     || oracle.fisher(left, right) <= self.critical_value(oracle, whole.len()))
@@ -216,7 +254,7 @@ impl Question {
                 .iter()
                 .zip(&sides)
         {
-            json[key] = side.iter().map(usize::to_string).collect();
+            json[key] = side.iter().map(|&item| self.items.label(item)).collect();
         }
         if self.shows_more_measures {
             json["all-confidence"] = json!(count as f64 / commonest as f64);
@@ -227,15 +265,59 @@ impl Question {
         Some(Found { group: 0, count, lift: json["lift"].as_f64().unwrap_or(0.0), sides, json })
     }
 
+    fn meets_lists(&self, [left, right]: &[Set; 2]) -> bool {
+        let meets =
+            |list: usize, test: &dyn Fn(&Set) -> bool| self.lists[list].as_ref().is_none_or(test);
+        meets(0, &|list| !(left | right).is_disjoint(list))
+            && meets(1, &|list| !left.is_disjoint(list))
+            && meets(2, &|list| !right.is_disjoint(list))
+            && meets(3, &|list| left.is_subset(list))
+            && meets(4, &|list| right.is_subset(list))
+    }
+
+    /// Whether a rule with one range widened or left out leads one to expect nearly its confidence.
+    fn is_explained(&self, oracle: &Oracle, sides: &[Set; 2]) -> bool {
+        let counts = |[left, right]: &[Set; 2]| {
+            [&(left | right), left].map(|set| u128::from(oracle.count(set)))
+        };
+        let explains = |side: usize, range: usize, wider: Option<usize>| {
+            let mut general = sides.clone();
+            general[side].remove(&range);
+            general[side].extend(wider);
+            if general[side].is_empty() || !self.meets_lists(&general) {
+                return false;
+            }
+            let ([both, left], [general_both, general_left]) = (counts(sides), counts(&general));
+            let share = [Some(range), wider].map(|item| oracle.count(&item.into_iter().collect()));
+            let [part, whole] = if side == 1 { share.map(u128::from) } else { [1, 1] };
+            general_both * 100 >= general_left * u128::from(self.confidence_percent)
+                && both * general_left * whole * 10
+                    < general_both * left * part * u128::from(self.interest_tenths)
+        };
+        let ranges = (0..2).flat_map(|side| sides[side].iter().map(move |&item| (side, item)));
+        ranges.filter(|(_, item)| self.items.wider.contains_key(item)).any(|(side, range)| {
+            let wider =
+                self.items.wider[&range].iter().copied().filter(|&it| Some(it) != self.excluded);
+            wider.map(Some).chain([None]).any(|wider| explains(side, range, wider))
+        })
+    }
+
     fn figures(&self, oracle: &Oracle, [left, right]: &[Set; 2]) -> Value {
         let [count, left, right] = [&(left | right), left, right].map(|set| oracle.count(set));
         let support = count as f64 / oracle.baskets as f64;
+        let unit = self.items.unit();
+        let amount = |count: u64| match count % unit {
+            0 => json!(count / unit),
+            _ => json!(count as f64 / unit as f64),
+        };
         if !self.are_rules {
-            return json!({"count": count, "support": support});
+            return json!({"count": amount(count), "support": support});
         }
-        let (confidence, lift) =
-            (count as f64 / left as f64, (count * oracle.baskets) as f64 / (left * right) as f64);
-        json!({"count": count, "antecedent_count": left, "consequent_count": right, "support": support, "confidence": confidence, "lift": lift})
+        let (confidence, lift) = (
+            count as f64 / left as f64,
+            count as f64 * oracle.baskets as f64 / (left as f64 * right as f64),
+        );
+        json!({"count": amount(count), "antecedent_count": amount(left), "consequent_count": amount(right), "support": support, "confidence": confidence, "lift": lift})
     }
 
     fn critical_value(&self, oracle: &Oracle, length: usize) -> f64 {

@@ -1,1 +1,0 @@
-//! Ranges, degrees and levels.

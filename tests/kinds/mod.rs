@@ -1,0 +1,6 @@
+//! Ranges, degrees and levels.
+
+mod cases;
+mod faults;
+mod known;
+mod properties;
