@@ -86,15 +86,15 @@ fn threads_do_not_change_the_bytes_and_fewer_baskets_are_a_prefix() {
 #[test]
 fn the_files_of_a_folder_hold_the_same_baskets_as_one_file() {
     let folder = Folder::new();
-    let all = folder.run(&format!("{SMALL} --stores 3")).ok();
-    folder.run(&format!("{SMALL} --stores 3 --files 2 -o parts")).ok();
+    let all = folder.run(&format!("{SMALL} --stores 10")).ok();
+    folder.run(&format!("{SMALL} --stores 10 --files 2 -o parts")).ok();
     assert_eq!(folder.read("parts/part-1.dat") + &folder.read("parts/part-2.dat"), all);
 
-    folder.run(&format!("{SMALL} --stores 3 --file-per-store --layout long -o stores")).ok();
+    folder.run(&format!("{SMALL} --stores 10 --file-per-store --layout long -o stores")).ok();
     assert_eq!(itemsets(&folder, &format!("stores {LONG}")), itemsets(&folder, "parts"));
-    let second = folder.read("stores/store-2.csv");
-    assert!(second.starts_with("basket,store,item\n2,store-2,"));
-    assert!(second.lines().skip(1).all(|row| row.contains(",store-2,")));
+    let second = folder.read("stores/store-02.csv");
+    assert!(second.starts_with("basket,store,item\n2,store-02,"));
+    assert!(second.lines().skip(1).all(|row| row.contains(",store-02,")));
 }
 
 #[test]

@@ -7,7 +7,6 @@ use std::{fs, io};
 
 use cobasket_output::{Destination, counted, grouped};
 
-use crate::products::serial_name;
 use crate::{Error, Generator, Model, Progress, Selection, Style};
 
 const MAX_FILES: u32 = 10_000;
@@ -58,7 +57,8 @@ impl Generator {
                 Split::Parts(_) => ("part", all.part(number, count)),
                 Split::Stores => ("store", all.turns(number, count)),
             };
-            (folder.join(serial_name(stem, number, count)).with_extension(&extension), selection)
+            let width = count.to_string().len();
+            (folder.join(format!("{stem}-{:0width$}.{extension}", number + 1)), selection)
         };
         let files: Vec<_> = (0..count).map(file).collect();
 

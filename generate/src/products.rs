@@ -1,4 +1,4 @@
-//! The names of products and stores.
+//! The names of products.
 //!
 //! Products are dealt to the categories in turn, so a name follows from a number with no table
 //! of products. No name needs quoting in any format.
@@ -33,13 +33,4 @@ pub fn categories() -> [Category; CATEGORIES] {
         names.split(' ').map(move |name| Category { name, department })
     });
     std::array::from_fn(|_| all.next().expect("every department is full"))
-}
-
-/// A name such as `store-07`, padded so that all `count` names sort by number.
-pub fn serial_name(stem: &str, place: u32, count: u32) -> String {
-    format!("{stem}-{:0width$}", place + 1, width = count.to_string().len())
-}
-
-pub fn store_names(stores: u32) -> impl Iterator<Item = String> {
-    (0..stores).map(move |store| serial_name("store", store, stores))
 }

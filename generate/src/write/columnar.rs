@@ -15,8 +15,7 @@ use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::ColumnDescPtr;
 use rayon::prelude::*;
 
-use super::spelling::Spelling;
-use crate::products::store_names;
+use super::spelling::{Spelling, push_store};
 use crate::{Generator, Labels, Layout, Model, Progress, Selection, Style};
 
 /// About how many items make a row group, whatever the number of threads.
@@ -136,10 +135,6 @@ impl Encoder<'_> {
             let pages = Box::new(SerializedPageWriter::new(chunk));
             writers.push(get_column_writer(descriptor.clone(), self.properties.clone(), pages));
         }
-        // Not shared between threads, because each use changes a reference count.
-        let stores: Vec<ByteArray> = store_names(self.generator.recipe.stores)
-            .map(|name| name.into_bytes().into())
-            .collect();
         let mut basket = self.generator.empty_basket();
         for place in 0..selection.blocks(BASKETS_IN_A_BATCH) {
             let (block, mut batch) = (selection.block(place, BASKETS_IN_A_BATCH), Batch::default());
@@ -148,7 +143,7 @@ impl Encoder<'_> {
                 batch.items.extend(basket.items());
             });
             for (&column, writer) in self.columns.iter().zip(&mut writers) {
-                self.encode(column, &batch, &stores, writer)?;
+                self.encode(column, &batch, writer)?;
             }
             progress(block.count());
         }
@@ -163,7 +158,6 @@ impl Encoder<'_> {
         &self,
         column: Column,
         Batch { baskets, items }: &Batch,
-        stores: &[ByteArray],
         writer: &mut ColumnWriter<'_>,
     ) -> Result<usize> {
         let is_list = matches!(column, Column::Items);
@@ -177,9 +171,9 @@ impl Encoder<'_> {
                 writer.write_batch(&numbers, None, None)
             }
             (Column::Store, ColumnWriter::ByteArrayColumnWriter(writer)) => {
-                let sellers =
-                    baskets.iter().flat_map(|&basket| self.generator.recipe.store_of(basket));
-                let names: Vec<_> = sellers.map(|store| stores[store as usize].clone()).collect();
+                let recipe = &self.generator.recipe;
+                let stores = baskets.iter().flat_map(|&basket| recipe.store_of(basket));
+                let names = spelled(stores, |store, text| push_store(store, recipe.stores, text));
                 writer.write_batch(&names, None, None)
             }
             (_, ColumnWriter::Int32ColumnWriter(writer)) => {
@@ -187,21 +181,26 @@ impl Encoder<'_> {
                 writer.write_batch(&numbers, defined, repeated)
             }
             (_, ColumnWriter::ByteArrayColumnWriter(writer)) => {
-                writer.write_batch(&self.words(items), defined, repeated)
+                let words = spelled(items, |&item, text| self.spelling.push(item, text));
+                writer.write_batch(&words, defined, repeated)
             }
             _ => unreachable!("the schema was made from the columns"),
         }
     }
+}
 
-    fn words(&self, items: &[u32]) -> Vec<ByteArray> {
-        let mut text = Vec::new();
-        let spell = |&item| {
-            let start = text.len();
-            self.spelling.push(item, &mut text);
-            start..text.len()
-        };
-        let places: Vec<_> = items.iter().map(spell).collect();
-        let text = Bytes::from(text);
-        places.into_iter().map(|place| text.slice(place).into()).collect()
-    }
+/// The values share one buffer, which spares an allocation for each.
+fn spelled<T>(
+    values: impl IntoIterator<Item = T>,
+    push: impl Fn(T, &mut Vec<u8>),
+) -> Vec<ByteArray> {
+    let mut text = Vec::new();
+    let spell = |value| {
+        let start = text.len();
+        push(value, &mut text);
+        start..text.len()
+    };
+    let places: Vec<_> = values.into_iter().map(spell).collect();
+    let text = Bytes::from(text);
+    places.into_iter().map(|place| text.slice(place).into()).collect()
 }

@@ -1,7 +1,6 @@
 //! A basket as lines of text, in each layout.
 
-use super::spelling::{List, Piece, Spelling, push_number};
-use crate::products::store_names;
+use super::spelling::{List, Piece, Spelling, push_number, push_store};
 use crate::random::{Purpose, Streams};
 use crate::{Format, Labels, Layout, Model, Recipe, Style};
 
@@ -86,9 +85,10 @@ impl Marks {
 
 /// A row for each item.
 struct Long {
-    open: Piece<16>,
-    /// For each store, all that lies between the basket's number and the item.
-    middles: Vec<Piece<32>>,
+    recipe: Recipe,
+    before_basket: Piece<16>,
+    before_store: Piece<16>,
+    before_item: Piece<16>,
     spelling: Spelling,
     close: Piece<4>,
 }
@@ -98,31 +98,32 @@ impl Long {
     const SHARED: usize = 64;
 
     fn new(recipe: &Recipe, style: Style, &Marks { delimiter, quote }: &Marks) -> Long {
-        let is_json = style.format == Format::Jsonl;
-        let middle = |store: Option<String>| {
-            Piece::new(match (store, is_json) {
-                (Some(store), true) => format!(r#","store":"{store}","item":"#),
-                (None, true) => r#","item":"#.to_owned(),
-                (Some(store), false) => format!("{delimiter}{store}{delimiter}"),
-                (None, false) => delimiter.to_owned(),
-            })
+        let (before_basket, before_store, before_item, close) = match (style.format, recipe.model) {
+            (Format::Jsonl, Model::Chain) => {
+                (r#"{"basket":"#, r#","store":""#, r#"","item":"#, "}")
+            }
+            (Format::Jsonl, Model::Quest) => (r#"{"basket":"#, "", r#","item":"#, "}"),
+            _ => ("", delimiter, delimiter, ""),
         };
         Long {
-            open: Piece::new(if is_json { r#"{"basket":"# } else { "" }),
-            middles: match recipe.model {
-                Model::Chain => store_names(recipe.stores).map(Some).map(middle).collect(),
-                Model::Quest => vec![middle(None)],
-            },
+            recipe: *recipe,
+            before_basket: Piece::new(before_basket),
+            before_store: Piece::new(before_store),
+            before_item: Piece::new(before_item),
             spelling: Spelling::new(quote, style.labels),
-            close: Piece::new(if is_json { format!("{quote}}}\n") } else { "\n".to_owned() }),
+            close: Piece::new(format!("{quote}{close}\n")),
         }
     }
 
     fn push(&self, number: u64, items: &[u32], text: &mut Vec<u8>) {
         let start = text.len();
-        self.open.push_to(text);
+        self.before_basket.push_to(text);
         push_number(number + 1, text);
-        self.middles[(number % self.middles.len() as u64) as usize].push_to(text);
+        if let Some(store) = self.recipe.store_of(number) {
+            self.before_store.push_to(text);
+            push_store(store, self.recipe.stores, text);
+        }
+        self.before_item.push_to(text);
         let shared = Piece::<{ Long::SHARED }>::new(&text[start..]);
         text.truncate(start);
         for &item in items {

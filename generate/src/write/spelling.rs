@@ -71,6 +71,14 @@ impl List {
     }
 }
 
+/// A name such as `store-07`, padded so that the names of all `stores` sort by number.
+#[inline]
+pub fn push_store(store: u32, stores: u32, text: &mut Vec<u8>) {
+    let len = stores.ilog10() as usize + 1;
+    text.extend_from_slice(b"store-");
+    Piece { bytes: as_ascii(digits(store + 1) >> (64 - 8 * len)), len }.push_to(text);
+}
+
 /// The number must not be 0.
 pub fn push_number(number: u64, text: &mut Vec<u8>) {
     const EIGHT_DIGITS: u64 = 100_000_000;
