@@ -1,14 +1,11 @@
-//! Makes sure that files can be saved, and that none is left half written.
+//! Makes sure that files can be saved.
 
+use std::fs;
 use std::path::PathBuf;
-use std::{fs, process};
 
-use cobasket_output::{Destination, remove_unfinished_files};
+use cobasket_output::Destination;
 
 use crate::failure::Failure;
-
-/// The exit code of a process that was interrupted.
-const INTERRUPTED: i32 = 130;
 
 /// Finds, before the work, what would keep `outputs` from being saved or would lose one of `inputs`.
 pub fn check<'a>(
@@ -41,11 +38,6 @@ pub fn check<'a>(
             }
             in_use.push(path);
         }
-        // This fails only if an earlier turn of the loop has set it.
-        let _ = ctrlc::set_handler(|| {
-            remove_unfinished_files();
-            process::exit(INTERRUPTED);
-        });
         Destination::file(path)
             .map_err(|error| Failure::Usage(format!("cannot write {shown}: {error}")))?;
     }

@@ -1,9 +1,11 @@
 //! The `worker` command.
 
+use std::error::Error;
 use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::{process, thread};
 
+use cobasket_proto::{Role, Security};
 use cobasket_worker::Settings;
 use tokio::net::TcpListener;
 
@@ -12,13 +14,11 @@ use crate::failure::{Failure, say};
 use crate::memory;
 
 pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
-    let cannot_listen = |error: io::Error| format!("cannot listen on {}: {error}", args.listen);
-    let addresses: Vec<SocketAddr> =
-        args.listen.to_socket_addrs().map_err(cannot_listen).map_err(Failure::Usage)?.collect();
-    let security = args.process.security()?;
+    let addresses = resolve(&args.listen)?;
+    let security = args.process.security_as(Role::Worker)?;
     if !addresses.iter().all(|&address| security.allows(address)) {
         return Err(Failure::Usage(format!(
-            "other machines could reach {}, and use this worker unencrypted\n  try: --insecure, on a network that you trust",
+            "other machines could reach {}, and use this worker unencrypted\n  try: --credentials DIR/worker, from cobasket keygen DIR\n  try: --insecure, on a network that you trust",
             args.listen
         )));
     }
@@ -33,27 +33,51 @@ pub fn run(args: &WorkerArgs) -> Result<(), Failure> {
         release_memory: memory::release,
     };
 
-    let failed =
-        |error: &dyn std::error::Error| Failure::Run(format!("the worker failed: {error}"));
-    args.process.thread_pool().build_global().map_err(|error| failed(&error))?;
-    // As process 1 of a container, a worker with no handler would ignore a request to stop.
-    ctrlc::set_handler(|| process::exit(0)).map_err(|error| failed(&error))?;
+    args.process.thread_pool().build_global().map_err(failed)?;
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime =
         runtime.worker_threads(rayon::current_num_threads().div_ceil(4)).enable_all().build();
+    runtime.map_err(failed)?.block_on(serve(args, &addresses, security, settings))
+}
 
-    runtime.map_err(|error| failed(&error))?.block_on(async {
-        let listener =
-            TcpListener::bind(&*addresses).await.map_err(cannot_listen).map_err(Failure::Run)?;
-        let address = listener.local_addr().map_err(|error| failed(&error))?;
-        if args.child {
-            writeln!(io::stdout(), "{address}").map_err(|error| failed(&error))?;
-            thread::spawn(exit_with_parent);
-        } else {
-            say(format_args!("listening on {address}"));
-        }
-        cobasket_worker::serve(listener, settings).await.map_err(|error| failed(&error))
-    })
+async fn serve(
+    args: &WorkerArgs,
+    addresses: &[SocketAddr],
+    security: Security,
+    settings: Settings,
+) -> Result<(), Failure> {
+    let listener = listen(&args.listen, addresses).await?;
+    let metrics = match &args.metrics {
+        Some(name) => Some(listen(name, &resolve(name)?).await?),
+        None => None,
+    };
+
+    let address = listener.local_addr().map_err(failed)?;
+    if args.child {
+        writeln!(io::stdout(), "{address}").map_err(failed)?;
+        thread::spawn(exit_with_parent);
+    } else {
+        say(format_args!("listening on {address}"));
+    }
+    if let Some(metrics) = metrics {
+        say(format_args!("metrics at http://{}/metrics", metrics.local_addr().map_err(failed)?));
+        tokio::spawn(cobasket_worker::serve_metrics(metrics));
+    }
+    cobasket_worker::serve(listener, security, settings).await.map_err(failed)
+}
+
+fn resolve(name: &str) -> Result<Vec<SocketAddr>, Failure> {
+    let addresses = name.to_socket_addrs().map(Vec::from_iter);
+    addresses.map_err(|error| Failure::Usage(format!("cannot listen on {name}: {error}")))
+}
+
+async fn listen(name: &str, addresses: &[SocketAddr]) -> Result<TcpListener, Failure> {
+    let listener = TcpListener::bind(addresses).await;
+    listener.map_err(|error| Failure::Run(format!("cannot listen on {name}: {error}")))
+}
+
+fn failed(error: impl Error) -> Failure {
+    Failure::Run(format!("the worker failed: {error}"))
 }
 
 /// The parent holds the other end of standard input, which closes however the parent ends.

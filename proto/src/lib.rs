@@ -3,15 +3,21 @@
 
 mod address;
 mod candidates;
+mod credentials;
 mod derivation;
+mod mismatch;
 mod parts;
+mod tls;
 mod transport;
 
+pub use credentials::{AUTHORITY_FILE, CERTIFICATE_FILE, Credentials, KEY_FILE, Role};
 pub use derivation::{buckets_parts, derivation_parts, edges_parts};
 pub use generated::*;
+pub use mismatch::Mismatch;
 pub use parts::{
     block_parts, census_parts, labels_parts, own_files_parts, request_parts, tallies_parts,
 };
+pub use tls::starts_tls;
 pub use transport::{ConnectError, Security};
 
 use std::time::Duration;
@@ -20,6 +26,9 @@ use std::time::Duration;
 mod generated {
     tonic::include_proto!("cobasket.v1");
 }
+
+/// The contract as an encoded `FileDescriptorSet`, for gRPC reflection.
+pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
 /// What a coordinator sends in [`Start`].
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -39,6 +48,13 @@ pub const STREAM_WINDOW: u32 = 4 << 20;
 /// Bytes in flight on one connection: the most that HTTP/2 allows, so that a
 /// call that is not being read never holds up another.
 pub const CONNECTION_WINDOW: u32 = u32::MAX >> 1;
+
+/// The largest HTTP/2 frame. Each frame is a write of its own, and at the default of 16 KiB
+/// its header would also spill into a second TLS record.
+pub const FRAME_SIZE: u32 = 256 << 10;
+
+/// A worker answers a plain HTTP `GET` of this path on its own port, with or without TLS.
+pub const HEALTH_PATH: &str = "/healthz";
 
 /// A message whose parts do not fit together.
 #[derive(Debug, PartialEq, Eq)]

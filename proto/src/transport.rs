@@ -1,11 +1,21 @@
 //! How a coordinator reaches a worker.
 
+use std::error::Error;
 use std::net::SocketAddr;
+use std::{io, iter};
 
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
+use tokio::sync::oneshot;
+use tokio_util::io::InspectReader;
 use tonic::transport::{Channel, Endpoint};
+use tower::service_fn;
 
 use crate::address::stays_on_this_machine;
-use crate::{CONNECTION_WINDOW, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW};
+use crate::credentials::{Credentials, Role};
+use crate::mismatch::Mismatch;
+use crate::tls::starts_tls;
+use crate::{CONNECTION_WINDOW, FRAME_SIZE, PING_INTERVAL, PING_TIMEOUT, STREAM_WINDOW};
 
 /// How traffic is protected.
 #[derive(Clone, Debug, Default)]
@@ -15,15 +25,31 @@ pub enum Security {
     Loopback,
     /// Not at all, wherever it goes.
     Insecure,
+    /// By TLS, with a certificate on each side.
+    MutualTls(Credentials),
 }
 
 /// Why a worker could not be reached.
 #[derive(Debug)]
 pub enum ConnectError {
     /// Another try may succeed.
-    Unreachable(Box<dyn std::error::Error + Send + Sync>),
+    Unreachable(Box<dyn Error + Send + Sync>),
     /// It will not: the two sides are set up differently. The text follows the worker's name in a sentence.
     Refused(String),
+}
+
+impl From<Mismatch> for ConnectError {
+    fn from(mismatch: Mismatch) -> ConnectError {
+        ConnectError::Refused(mismatch.explain(Role::Worker))
+    }
+}
+
+impl From<tonic::transport::Error> for ConnectError {
+    fn from(error: tonic::transport::Error) -> ConnectError {
+        let mismatch = iter::successors(error.source(), |&cause| cause.source())
+            .find_map(|cause| Mismatch::of(cause.downcast_ref()?));
+        mismatch.map_or_else(|| ConnectError::Unreachable(error.into()), ConnectError::from)
+    }
 }
 
 impl Security {
@@ -32,15 +58,63 @@ impl Security {
         !matches!(self, Security::Loopback) || stays_on_this_machine(address)
     }
 
-    /// Opens a connection to a worker.
+    /// Opens a connection to a worker, and waits to hear that it was accepted.
+    /// The caller bounds the wait.
     pub async fn connect(&self, address: SocketAddr) -> Result<Channel, ConnectError> {
+        // The connectors below do any TLS, so to tonic every connection is plain.
         let endpoint = Endpoint::from_shared(format!("http://{address}"))
             .expect("an address makes a URI")
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_TIMEOUT)
             .keep_alive_while_idle(true)
             .initial_stream_window_size(STREAM_WINDOW)
-            .initial_connection_window_size(CONNECTION_WINDOW);
-        endpoint.connect().await.map_err(|error| ConnectError::Unreachable(error.into()))
+            .initial_connection_window_size(CONNECTION_WINDOW)
+            .max_frame_size(FRAME_SIZE);
+        match self {
+            Security::Loopback | Security::Insecure => connect_plainly(endpoint, address).await,
+            Security::MutualTls(credentials) => {
+                connect_with_tls(endpoint, address, credentials.clone()).await
+            }
+        }
     }
+}
+
+async fn connect_with_tls(
+    endpoint: Endpoint,
+    address: SocketAddr,
+    credentials: Credentials,
+) -> Result<Channel, ConnectError> {
+    let connector = service_fn(move |_| {
+        let credentials = credentials.clone();
+        async move { credentials.connect(dial(address).await?).await.map(TokioIo::new) }
+    });
+    Ok(endpoint.connect_with_connector(connector).await?)
+}
+
+/// A worker that wants TLS answers HTTP/2 with an alert, so its first byte tells which it is.
+async fn connect_plainly(endpoint: Endpoint, address: SocketAddr) -> Result<Channel, ConnectError> {
+    let (report, first_byte) = oneshot::channel();
+    let mut report = Some(report);
+    let connector = service_fn(move |_| {
+        let mut report = report.take();
+        let watch = move |bytes: &[u8]| {
+            if let Some(report) = report.take() {
+                // Nobody waits for it if connecting has been given up.
+                let _ = report.send(bytes.first().copied());
+            }
+        };
+        async move { dial(address).await.map(|socket| TokioIo::new(InspectReader::new(socket, watch))) }
+    });
+    let channel = endpoint.connect_with_connector(connector).await?;
+    match first_byte.await {
+        Ok(Some(byte)) if starts_tls(byte) => Err(Mismatch::PeerWithTls.into()),
+        Ok(Some(_)) => Ok(channel),
+        Ok(None) | Err(_) => Err(ConnectError::Unreachable("the connection was closed".into())),
+    }
+}
+
+async fn dial(address: SocketAddr) -> io::Result<TcpStream> {
+    let socket = TcpStream::connect(address).await?;
+    socket.set_nodelay(true)?;
+    Ok(socket)
 }

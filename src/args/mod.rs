@@ -2,6 +2,7 @@
 
 mod cluster;
 mod data;
+mod environment;
 mod memory;
 mod mining;
 mod numbers;
@@ -9,15 +10,21 @@ mod output;
 mod process;
 mod worker;
 
+use std::path::PathBuf;
+
 use clap::{ArgAction, Args, Parser, Subcommand};
 use cobasket_coordinator::{Fraction, NotAFraction};
+use cobasket_proto::Role;
+
+use crate::failure::Failure;
+use crate::logging::LogFormat;
 
 pub use cluster::ClusterArgs;
 pub use data::{DataArgs, Reading};
 pub use mining::{MiningArgs, RulesArgs};
 pub use output::{OutputArgs, ROWS_ON_A_TERMINAL, terminal_width};
 pub use process::ProcessArgs;
-pub use worker::WorkerArgs;
+pub use worker::{HealthArgs, WorkerArgs};
 
 /// Finds what is bought together, exactly, on one machine or many.
 #[derive(Parser)]
@@ -38,6 +45,26 @@ pub struct Cli {
     /// Log each step on standard error; twice for more
     #[arg(short, long, global = true, action = ArgAction::Count)]
     pub verbose: u8,
+
+    /// With json, each line on standard error is a JSON object, and each step is logged
+    #[arg(
+        long,
+        env = "COBASKET_LOG_FORMAT",
+        global = true,
+        value_name = "FORMAT",
+        default_value = "text"
+    )]
+    pub log_format: LogFormat,
+
+    /// If started as root, read any credentials and then become the owner of DIR. For containers
+    #[arg(
+        long,
+        env = "COBASKET_RUN_AS_OWNER",
+        global = true,
+        value_name = "DIR",
+        hide_short_help = true
+    )]
+    pub run_as_owner: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -51,9 +78,27 @@ pub enum Command {
     /// Suggest items for each basket from saved rules
     Recommend(Box<crate::recommend::RecommendArgs>),
     /// Serve counts to coordinators
-    Worker(WorkerArgs),
+    Worker(Box<WorkerArgs>),
+    /// Write a cluster's TLS credentials: DIR/coordinator and DIR/worker
+    Keygen(crate::keygen::KeygenArgs),
+    /// Ask a worker whether it is serving; exit 0 if so
+    Health(HealthArgs),
     /// Write synthetic baskets from a seed
     Generate(Box<crate::generate::GenerateArgs>),
+}
+
+impl Command {
+    /// Reads now, and keeps, any credentials that the command was given.
+    pub fn read_credentials(&self) -> Result<(), Failure> {
+        let (process, role) = match self {
+            Command::Rules(args) => (&args.mining.cluster.process, Role::Coordinator),
+            Command::Itemsets(args) => (&args.cluster.process, Role::Coordinator),
+            Command::Inspect(args) => (&args.cluster.process, Role::Coordinator),
+            Command::Worker(args) => (&args.process, Role::Worker),
+            _ => return Ok(()),
+        };
+        process.security_as(role).map(drop)
+    }
 }
 
 #[derive(Args)]

@@ -1,10 +1,12 @@
 //! The options that coordinators and workers share.
 
 use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
-use cobasket_proto::Security;
+use cobasket_proto::{Credentials, Role, Security};
 use cobasket_worker::Kernel;
 
 use super::memory::MemoryArgs;
@@ -22,7 +24,15 @@ pub struct ProcessArgs {
     #[arg(long, env = "COBASKET_THREADS", value_name = "N", value_parser = processes)]
     pub threads: Option<usize>,
 
-    /// Allow unencrypted traffic with other machines
+    /// Use mutual TLS, with ca.crt, tls.crt and tls.key from this folder; see `cobasket keygen`
+    #[arg(long, env = "COBASKET_CREDENTIALS", value_name = "DIR")]
+    credentials: Option<PathBuf>,
+
+    /// Kept, because the process may give up the right to read the files again.
+    #[arg(skip)]
+    credentials_read: OnceLock<Result<Credentials, String>>,
+
+    /// Without --credentials, allow unencrypted traffic with other machines
     #[arg(long, env = "COBASKET_INSECURE", value_parser = FalseyValueParser::new())]
     insecure: bool,
 
@@ -35,8 +45,17 @@ pub struct ProcessArgs {
 }
 
 impl ProcessArgs {
+    /// How a coordinator protects its traffic.
     pub fn security(&self) -> Result<Security, Failure> {
-        Ok(if self.insecure { Security::Insecure } else { Security::Loopback })
+        self.security_as(Role::Coordinator)
+    }
+
+    pub fn security_as(&self, role: Role) -> Result<Security, Failure> {
+        let Some(folder) = &self.credentials else {
+            return Ok(if self.insecure { Security::Insecure } else { Security::Loopback });
+        };
+        let credentials = self.credentials_read.get_or_init(|| Credentials::read(folder, role));
+        credentials.clone().map(Security::MutualTls).map_err(Failure::Usage)
     }
 
     pub fn thread_count(&self) -> usize {

@@ -1,4 +1,4 @@
-//! The options of `worker`.
+//! The options of `worker` and `health`.
 
 use std::path::PathBuf;
 
@@ -7,15 +7,21 @@ use clap::Args;
 use super::ProcessArgs;
 use super::cluster::address;
 
+const DEFAULT_ADDRESS: &str = "127.0.0.1:7411";
+
 #[derive(Args)]
 pub struct WorkerArgs {
     /// The address to serve on; port 0 takes any free one
-    #[arg(long, env = "COBASKET_LISTEN", value_name = "HOST:PORT", value_parser = address, default_value = "127.0.0.1:7411")]
+    #[arg(long, env = "COBASKET_LISTEN", value_name = "HOST:PORT", value_parser = address, default_value = DEFAULT_ADDRESS)]
     pub listen: String,
 
     /// A folder of this machine's own baskets, which a coordinator may mine with --on-workers
     #[arg(long, env = "COBASKET_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
+
+    /// Serve Prometheus metrics at /metrics, unencrypted; on loopback unless a host is given
+    #[arg(long, env = "COBASKET_METRICS", value_name = "[HOST:]PORT", value_parser = metrics_address)]
+    pub metrics: Option<String>,
 
     /// Print the address on standard output, and stop when standard input closes
     #[arg(long, hide = true)]
@@ -23,4 +29,20 @@ pub struct WorkerArgs {
 
     #[command(flatten)]
     pub process: ProcessArgs,
+}
+
+#[derive(Args)]
+pub struct HealthArgs {
+    /// The worker to ask. No credentials are needed
+    #[arg(env = "COBASKET_LISTEN", value_name = "HOST:PORT", value_parser = address, default_value = DEFAULT_ADDRESS)]
+    pub worker: String,
+}
+
+fn metrics_address(text: &str) -> Result<String, String> {
+    if text.parse::<u16>().is_ok() {
+        return Ok(format!("127.0.0.1:{text}"));
+    }
+    // A host alone would be given the worker's own port.
+    let with_port = address(text).ok().filter(|address| address == text);
+    with_port.ok_or_else(|| "write PORT or HOST:PORT, such as 9411 or 0.0.0.0:9411".to_owned())
 }

@@ -14,4 +14,4 @@ mod service;
 
 pub use engine::{BadRequest, Baskets, Counter, Kernel, Shard};
 pub use holding::{Holding, LoadError, WorkError};
-pub use service::{Settings, serve};
+pub use service::{Service, Settings, serve, serve_metrics, service};

@@ -1,24 +1,34 @@
 //! The worker behind gRPC. Tokio moves messages; all other work goes to rayon.
 
+mod admission;
+mod connection;
 mod count;
+mod exporter;
+mod metrics;
+mod refusals;
 mod run;
+mod server;
 
 use std::collections::HashMap;
+use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use cobasket_proto::worker_server::{Worker, WorkerServer};
-use cobasket_proto::{self as proto, CountRequest, RunReply, RunRequest, TalliesPart};
-use tokio::net::TcpListener;
+use cobasket_proto::{CountRequest, RunReply, RunRequest, TalliesPart};
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Code, Request, Response, Status, Streaming};
+use tracing::Instrument;
 
 use crate::engine::{Kernel, Shard};
 use crate::holding::WorkError;
+use metrics::METRICS;
+
+pub use exporter::serve_metrics;
+pub use server::serve;
 
 /// How a worker is set up.
 #[derive(Clone, Debug)]
@@ -31,23 +41,10 @@ pub struct Settings {
     pub release_memory: fn(),
 }
 
-/// Serves coordinators, any number in turn or at once, until the future is dropped.
-pub async fn serve(
-    listener: TcpListener,
-    settings: Settings,
-) -> Result<(), tonic::transport::Error> {
+/// A new worker with no socket. A generated client can call it directly.
+pub fn service(settings: Settings) -> WorkerServer<Service> {
     let state = State { id: fastrand::u64(..), settings, shards: Mutex::default() };
-    Server::builder()
-        .http2_keepalive_interval(Some(proto::PING_INTERVAL))
-        .http2_keepalive_timeout(Some(proto::PING_TIMEOUT))
-        .initial_stream_window_size(proto::STREAM_WINDOW)
-        .initial_connection_window_size(proto::CONNECTION_WINDOW)
-        .max_concurrent_streams(1024)
-        .serve_with_incoming(
-            WorkerServer::new(Service(Arc::new(state))),
-            TcpIncoming::from(listener).with_nodelay(Some(true)),
-        )
-        .await
+    WorkerServer::new(Service(Arc::new(state)))
 }
 
 struct State {
@@ -63,7 +60,8 @@ impl State {
     }
 }
 
-struct Service(Arc<State>);
+/// The calls of the contract.
+pub struct Service(Arc<State>);
 
 type ReplyStream<T> = ReceiverStream<Result<T, Status>>;
 
@@ -76,14 +74,18 @@ impl Worker for Service {
         &self,
         request: Request<Streaming<RunRequest>>,
     ) -> Result<Response<Self::RunStream>, Status> {
-        Ok(converse(|replies| run::serve(self.0.clone(), request.into_inner(), replies)))
+        let state = self.0.clone();
+        Ok(converse("Run", |replies| async {
+            let _open = METRICS.open_run();
+            run::serve(state, request.into_inner(), replies).await
+        }))
     }
 
     async fn count(
         &self,
         request: Request<Streaming<CountRequest>>,
     ) -> Result<Response<Self::CountStream>, Status> {
-        Ok(converse(|replies| count::serve(self.0.clone(), request.into_inner(), replies)))
+        Ok(converse("Count", |replies| count::serve(self.0.clone(), request.into_inner(), replies)))
     }
 }
 
@@ -97,21 +99,36 @@ impl<T> Replies<T> {
 }
 
 /// Runs one call as a task of its own. An error ends that call and no other.
-fn converse<T, F>(conversation: impl FnOnce(Replies<T>) -> F) -> Response<ReplyStream<T>>
+fn converse<T, F>(
+    method: &'static str,
+    conversation: impl FnOnce(Replies<T>) -> F,
+) -> Response<ReplyStream<T>>
 where
     T: Send + 'static,
     F: Future<Output = Result<(), Status>> + Send + 'static,
 {
     let (sender, receiver) = mpsc::channel(2);
     let conversation = conversation(Replies(sender.clone()));
-    tokio::spawn(async move {
-        if let Err(status) = conversation.await {
+    METRICS.count_request(method);
+    let call = async move {
+        let Err(status) = conversation.await else { return };
+        if is_hang_up(&status) {
             tracing::debug!(reason = status.message(), "a call ended early");
-            // The coordinator may have gone, which leaves nobody to tell.
-            let _ = sender.send(Err(status)).await;
+        } else {
+            METRICS.count_error(status.code());
+            tracing::warn!(reason = status.message(), "a call failed");
         }
-    });
+        // The coordinator may have gone, which leaves nobody to tell.
+        let _ = sender.send(Err(status)).await;
+    };
+    tokio::spawn(call.instrument(tracing::warn_span!("call", method)));
     Response::new(ReceiverStream::new(receiver))
+}
+
+/// A coordinator that has its answer just leaves, so a broken connection is no error here.
+/// Only a status that was made from one has a source.
+fn is_hang_up(status: &Status) -> bool {
+    status.code() == Code::Cancelled || status.source().is_some()
 }
 
 /// Starts `work` on a counting thread at once, and gives its result when awaited.
@@ -120,8 +137,11 @@ fn compute<T: Send + 'static>(
 ) -> impl Future<Output = Result<T, Status>> {
     let (sender, receiver) = oneshot::channel();
     rayon::spawn_fifo(move || {
+        let started = Instant::now();
         // Rayon would abort the process on a panic, and with it every other run.
-        if let Ok(result) = catch_unwind(AssertUnwindSafe(work)) {
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        METRICS.compute_seconds.inc_by(started.elapsed().as_secs_f64());
+        if let Ok(result) = outcome {
             let _ = sender.send(result);
         }
     });

@@ -1,0 +1,62 @@
+//! Reads the command line, with the `COBASKET_*` variables that still apply to it.
+
+use std::env;
+
+use clap::{Arg, CommandFactory, FromArgMatches};
+
+use super::Cli;
+use crate::failure::Failure;
+use crate::logging::{self, LogFormat};
+
+/// Each option, and the options whose variables it sets aside when it is typed.
+const OVERRIDES: [(&str, &[&str]); 2] = [
+    ("--local-workers", &["workers", "expect_workers", "credentials"]),
+    ("--workers", &["local_workers"]),
+];
+
+impl Cli {
+    /// Help and a plain usage error end the process here.
+    pub fn read() -> Result<Cli, Failure> {
+        let words: Vec<String> = env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned())
+            .take_while(|word| word != "--")
+            .flat_map(|word| match word.split_once('=') {
+                Some((option, value)) if option.starts_with("--") => {
+                    vec![option.to_owned(), value.to_owned()]
+                }
+                _ => vec![word],
+            })
+            .collect();
+        let settle = |arg: Arg| if ignores_variable(&arg, &words) { arg.env(None) } else { arg };
+        let mut command =
+            Cli::command().mut_args(settle).mut_subcommands(|command| command.mut_args(settle));
+
+        let matches = command.try_get_matches_from_mut(env::args_os());
+        matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|error| {
+            if !error.use_stderr() || !asks_for_json(&words) {
+                error.exit();
+            }
+            logging::start(LogFormat::Json, 0, false);
+            Failure::Usage(error.to_string().trim_start_matches("error: ").trim_end().to_owned())
+        })
+    }
+}
+
+fn ignores_variable(arg: &Arg, words: &[String]) -> bool {
+    let Some(variable) = arg.get_env() else { return false };
+    let is_typed = |option: &str| words.iter().any(|word| word == option);
+    // Compose and systemd pass on a variable that has no value as an empty one.
+    env::var_os(variable).is_some_and(|value| value.is_empty())
+        // A local worker inherits variables that were meant for its coordinator.
+        || is_typed("--child")
+        || OVERRIDES
+            .iter()
+            .any(|(option, others)| is_typed(option) && others.contains(&arg.get_id().as_str()))
+}
+
+/// For a command line that could not be parsed.
+fn asks_for_json(words: &[String]) -> bool {
+    let typed = words.iter().skip_while(|word| *word != "--log-format").nth(1).cloned();
+    typed.or_else(|| env::var("COBASKET_LOG_FORMAT").ok()).is_some_and(|format| format == "json")
+}

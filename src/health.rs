@@ -1,0 +1,57 @@
+//! The `health` command: a probe for an image that holds no other program.
+
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
+use std::time::Duration;
+
+use cobasket_proto::HEALTH_PATH;
+
+use crate::args::HealthArgs;
+use crate::failure::{Failure, say};
+
+const PATIENCE: Duration = Duration::from_secs(2);
+
+const HEALTHY: &[u8; 12] = b"HTTP/1.1 200";
+
+pub fn run(args: &HealthArgs) -> Result<(), Failure> {
+    let name = &args.worker;
+    probe_any(name).map_err(|error| {
+        let reason = match error.kind() {
+            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
+                format!("no answer in {} s", PATIENCE.as_secs())
+            }
+            _ => error.to_string(),
+        };
+        Failure::Run(format!(
+            "worker {name} is not serving: {reason}\n  try: cobasket health HOST:PORT, as given to its --listen"
+        ))
+    })?;
+    say(format_args!("worker {name} is serving"));
+    Ok(())
+}
+
+/// A name such as `localhost` has an address in each IP family, and a worker listens in one.
+fn probe_any(name: &str) -> io::Result<()> {
+    let mut outcome = Err(io::Error::other("the name has no address"));
+    for address in name.to_socket_addrs()? {
+        outcome = outcome.or_else(|_| probe(address));
+    }
+    outcome
+}
+
+fn probe(mut address: SocketAddr) -> io::Result<()> {
+    // A worker that listens everywhere listens on loopback.
+    if address.ip().is_unspecified() {
+        address.set_ip(match address {
+            SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+            SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+        });
+    }
+    let mut socket = TcpStream::connect_timeout(&address, PATIENCE)?;
+    socket.set_read_timeout(Some(PATIENCE))?;
+    socket
+        .write_all(format!("GET {HEALTH_PATH} HTTP/1.1\r\nhost: {address}\r\n\r\n").as_bytes())?;
+    let mut status = [0; HEALTHY.len()];
+    socket.read_exact(&mut status)?;
+    if status == *HEALTHY { Ok(()) } else { Err(io::Error::other("another program answered")) }
+}

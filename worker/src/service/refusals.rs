@@ -1,0 +1,60 @@
+//! Counts and logs the connections that are turned away.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use cobasket_proto::{Mismatch, Role};
+
+use super::metrics::METRICS;
+
+/// A port scan must not fill the disk. The limit is for each reason, so that it cannot
+/// hide a coordinator's mistake either.
+const LINES_IN_A_WINDOW: u32 = 10;
+
+const WINDOW: Duration = Duration::from_secs(60);
+
+/// For each reason, when its window began and how many refusals it has had.
+static WINDOWS: Mutex<BTreeMap<&str, (Instant, u32)>> = Mutex::new(BTreeMap::new());
+
+pub fn mismatched(peer: SocketAddr, mismatch: &Mismatch) {
+    refused(peer, mismatch.reason(), &mismatch.explain(Role::Coordinator));
+}
+
+pub fn stalled(peer: SocketAddr, patience: Duration) {
+    refused(peer, "stalled", &format!("did not finish connecting in {} s", patience.as_secs()));
+}
+
+pub fn crowded_out(peer: SocketAddr) {
+    refused(peer, "crowded", "had waited longest of too many that were still connecting");
+}
+
+pub fn not_accepted(error: &io::Error) {
+    let reason = "not_accepted";
+    if record(reason) {
+        tracing::warn!(reason, "cannot accept a connection: {error}");
+    }
+}
+
+fn refused(peer: SocketAddr, reason: &'static str, explanation: &str) {
+    if record(reason) {
+        tracing::warn!(%peer, reason, "refused a client: it {explanation}");
+    }
+}
+
+/// Counts a refusal, and says whether to log it.
+fn record(reason: &'static str) -> bool {
+    METRICS.count_refusal(reason);
+    let mut windows = WINDOWS.lock().unwrap_or_else(PoisonError::into_inner);
+    let (began, refusals) = windows.entry(reason).or_insert_with(|| (Instant::now(), 0));
+    if began.elapsed() >= WINDOW {
+        (*began, *refusals) = (Instant::now(), 0);
+    }
+    *refusals = refusals.saturating_add(1);
+    if *refusals == LINES_IN_A_WINDOW + 1 {
+        tracing::warn!(reason, "for up to a minute, more refusals of this kind are only counted");
+    }
+    *refusals <= LINES_IN_A_WINDOW
+}
