@@ -29,7 +29,7 @@ use failure::Failure;
 fn main() -> ExitCode {
     let outcome = Cli::read().and_then(|cli| run(&cli));
     // If a signal is being handled, it decides how the process ends.
-    let _no_interruption = signals::hold();
+    drop(signals::hold());
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 

@@ -78,8 +78,10 @@ fn tls_on_one_side_only_is_explained_on_both() {
     let mut secure = secure_worker(&folder, &[]);
     let reason = refusal(&Security::Loopback, &secure.address);
     assert_says(&reason, &["uses TLS", "try: --credentials DIR/coordinator"]);
-    assert_says(&secure.wait_for("refused"), &["does not use TLS"]);
-    assert_says(&secure.wait_for("try:"), &["DIR/coordinator"]);
+    assert_says(
+        &secure.wait_for("refused"),
+        &["does not use TLS", "try: --credentials DIR/coordinator"],
+    );
 
     let mut plain = Worker::start();
     let reason = refusal(&coordinator(&folder, "ours"), &plain.address);

@@ -9,9 +9,11 @@ use crate::failure::Failure;
 use crate::logging::{self, LogFormat};
 
 /// Each option, and the options whose variables it sets aside when it is typed.
-const OVERRIDES: [(&str, &[&str]); 2] = [
+const OVERRIDES: [(&str, &[&str]); 3] = [
     ("--local-workers", &["workers", "expect_workers", "credentials"]),
     ("--workers", &["local_workers"]),
+    // A local worker inherits variables that were meant for its coordinator or for other workers.
+    ("--child", &["credentials", "data", "metrics", "run_as_owner"]),
 ];
 
 impl Cli {
@@ -48,8 +50,6 @@ fn ignores_variable(arg: &Arg, words: &[String]) -> bool {
     let is_typed = |option: &str| words.iter().any(|word| word == option);
     // Compose and systemd pass on a variable that has no value as an empty one.
     env::var_os(variable).is_some_and(|value| value.is_empty())
-        // A local worker inherits variables that were meant for its coordinator.
-        || is_typed("--child")
         || OVERRIDES
             .iter()
             .any(|(option, others)| is_typed(option) && others.contains(&arg.get_id().as_str()))

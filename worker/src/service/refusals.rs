@@ -20,7 +20,7 @@ const WINDOW: Duration = Duration::from_secs(60);
 static WINDOWS: Mutex<BTreeMap<&str, (Instant, u32)>> = Mutex::new(BTreeMap::new());
 
 pub fn mismatched(peer: SocketAddr, mismatch: &Mismatch) {
-    refused(peer, mismatch.reason(), &mismatch.explain(Role::Coordinator));
+    refused(peer, mismatch.reason(), &mismatch.explain(Role::Coordinator).replace("\n  ", "; "));
 }
 
 pub fn stalled(peer: SocketAddr, patience: Duration) {
