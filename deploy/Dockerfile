@@ -2,8 +2,10 @@
 FROM rust:1.95 AS build
 WORKDIR /source
 COPY . .
-RUN deploy/build-static /cobasket
+RUN deploy/build-static /cobasket && deploy/lay-out-image /cobasket /image
 
 FROM scratch
-COPY --from=build /cobasket /cobasket
+COPY --from=build /image/root /
+COPY --from=build --chown=65532:65532 /image/credentials /credentials
+USER 65532:65532
 ENTRYPOINT ["/cobasket"]

@@ -1,28 +1,32 @@
-# A coordinator and any number of workers. See docs/cluster.md.
-x-cobasket: &cobasket
-  image: cobasket
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
-  init: true
+# A coordinator and any number of workers, under mutual TLS. See docs/operating.md.
+x-after-keygen: &after-keygen
+  keygen:
+    condition: service_completed_successfully
 
 services:
+  keygen:
+    extends: { file: roles.yaml, service: keygen }
+
   worker:
-    <<: *cobasket
-    command: worker --listen 0.0.0.0:7411 --insecure
+    extends: { file: roles.yaml, service: worker }
+    depends_on: *after-keygen
     scale: 3
 
   coordinator:
-    <<: *cobasket
+    extends: { file: roles.yaml, service: coordinator }
+    # Not on the workers, whose number `run` would then reset. It waits for them itself.
+    depends_on: *after-keygen
     command: rules /data/shop.csv --expect-workers 3 --format table --limit 20
     environment:
       COBASKET_WORKERS: worker:7411
-      COBASKET_INSECURE: "true"
     volumes:
       - ${DATA_DIR:-../examples}:/data
-    working_dir: /data
+
+volumes:
+  coordinator-credentials:
+  worker-credentials:
 
 networks:
-  # Traffic is unencrypted, so it stays on this host and no port is published.
+  # Nothing here needs the outside, so there is no way in or out.
   default:
     internal: true

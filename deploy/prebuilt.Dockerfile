@@ -1,4 +1,6 @@
-# Wraps a binary from deploy/build-static. It pulls no base image.
+# Wraps a folder from deploy/lay-out-image. It pulls no base image.
 FROM scratch
-COPY cobasket /cobasket
+COPY root /
+COPY --chown=65532:65532 credentials /credentials
+USER 65532:65532
 ENTRYPOINT ["/cobasket"]

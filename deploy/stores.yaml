@@ -1,17 +1,20 @@
 # Three stores that keep their own sales, in $DATA_DIR/north, south and east.
-# Each worker sees only its own folder. See docs/cluster.md.
-x-cobasket: &cobasket
-  image: cobasket
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
-  init: true
+# Each worker sees only its own folder. See docs/operating.md.
+x-after-keygen: &after-keygen
+  keygen:
+    condition: service_completed_successfully
 
 x-store: &store
-  <<: *cobasket
-  command: worker --listen 0.0.0.0:7411 --insecure --data /data
+  extends: { file: roles.yaml, service: worker }
+  depends_on: *after-keygen
+  command: worker --data /data
+  # For sales that a group may read, but not everyone.
+  group_add: ["${DATA_GID:-65532}"]
 
 services:
+  keygen:
+    extends: { file: roles.yaml, service: keygen }
+
   north:
     <<: *store
     volumes:
@@ -26,18 +29,21 @@ services:
       - ${DATA_DIR:?set DATA_DIR}/east:/data:ro
 
   coordinator:
-    <<: *cobasket
+    extends: { file: roles.yaml, service: coordinator }
+    depends_on: *after-keygen
     command: inspect --on-workers "*"
     environment:
       COBASKET_WORKERS: north,south,east
       COBASKET_EXPECT_WORKERS: "3"
-      COBASKET_INSECURE: "true"
     # The catalog, and a place for results.
     volumes:
       - ${DATA_DIR:?set DATA_DIR}/head-office:/data
-    working_dir: /data
+
+volumes:
+  coordinator-credentials:
+  worker-credentials:
 
 networks:
-  # Traffic is unencrypted, so it stays on this host and no port is published.
+  # Nothing here needs the outside, so there is no way in or out.
   default:
     internal: true
