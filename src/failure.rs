@@ -54,5 +54,5 @@ impl From<InputError> for Failure {
 
 /// Prints a line on standard error. Unlike `eprintln!`, it survives that being closed.
 pub fn say(line: impl Display) {
-    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+    let _ = io::stderr().write_all(crate::logging::spell(line).as_bytes());
 }

@@ -32,6 +32,7 @@ impl LocalWorkers {
         command.args(process.kernel.map(|kernel| format!("--kernel={kernel}")));
         command.args(process.memory.for_local_workers(count));
         command.args((0..verbose).map(|_| "--verbose"));
+        command.args(crate::logging::for_local_workers());
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         for _ in 0..count {
             self.children.push(command.spawn()?);

@@ -16,7 +16,10 @@ fn unfinished() -> MutexGuard<'static, Vec<(PathBuf, TempPath)>> {
 
 /// Deletes every file that is still being written. For a process that is about to exit.
 pub fn remove_unfinished_files() {
-    unfinished().clear();
+    let mut unfinished = unfinished();
+    unfinished.clear();
+    // The lock stays held, so that no other thread starts a file in the time that is left.
+    std::mem::forget(unfinished);
 }
 
 /// Standard output, or a file that takes its name on [`Destination::finish`].
