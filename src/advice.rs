@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
+use cobasket_common::TNorm;
 use cobasket_coordinator::{
     Answer, Error, Fraction, Kind, LEAST_GROUP_COUNT, Measure, Query, RuleQuery,
 };
-use cobasket_output::{counted, grouped, printable};
+use cobasket_output::{counted, grouped, printable, uninteresting_rules};
 
 use crate::failure::Failure;
 
@@ -36,7 +37,8 @@ pub fn explain(error: Error, query: &Query) -> Failure {
     let ways_out = [
         (true, "a higher --min-support or --min-count, or a lower --max-length"),
         (query.top.is_none(), "--top 1000, which finds its own threshold"),
-        (query.kind == Kind::All, "--closed or --maximal"),
+        // Under a product nothing is closed, and finding what is maximal takes the whole search.
+        (query.kind == Kind::All && query.t_norm != Some(TNorm::Product), "--closed or --maximal"),
         (
             query.rules.is_some_and(|rules| rules.max_consequent > 1),
             "--max-consequent 1, or a higher --min-confidence",
@@ -62,9 +64,11 @@ pub fn nothing_found(answer: &Answer) -> String {
     });
     let by_confidence =
         best_confidence(answer).map(|confidence| format!("--min-confidence {confidence}"));
+    let by_interest = uninteresting_rules(answer, 0).is_ok_and(|rules| rules > 0);
     let tries: String = by_confidence
         .into_iter()
         .chain(by_count)
+        .chain(by_interest.then(|| "--min-interest 0".to_owned()))
         .map(|option| format!("\n  try: {option}"))
         .collect();
     match tries.is_empty() {

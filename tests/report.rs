@@ -161,3 +161,52 @@ fn labels_cannot_end_the_data_or_stand_for_a_placeholder() {
     assert_eq!(page.matches("<script").count(), 2);
     assert!(page.contains(r#""Content-Security-Policy" content="default-src 'none';"#));
 }
+
+fn fact(report: &Value, heading: &str) -> String {
+    let fact = each(&report["run"]).find(|fact| fact[0] == heading);
+    fact.unwrap()[1].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn sums_of_degrees_are_given_in_baskets() {
+    let folder = Folder::with("tastes.csv", include_str!("../examples/tastes.csv"));
+    let args = "rules tastes.csv --t-norm product --min-support 25%";
+    let report = report(&folder, args);
+    assert_eq!(rules(&report), json_lines(&folder, &format!("{args} --sort lift")));
+    assert_eq!(report["commonest_items"], json!([["blues", 2.6], ["jazz", 2.5], ["metal", 2.0]]));
+    assert_eq!([&report["grid"]["least_support"], &report["grid"]["most_support"]], [0.25, 0.52]);
+    assert_eq!(fact(&report, "Minimum count"), "1.25, as a sum of degrees");
+    assert!(fact(&report, "T-norm").starts_with("product: "));
+}
+
+#[test]
+fn the_rules_that_lack_interest_are_counted() {
+    let folder = Folder::with("members.csv", include_str!("../examples/members.csv"));
+    for options in ["", "--closed", "--limit 3 --min-lift 2", "--consequent plan=*"] {
+        let args = format!("rules members.csv --layout table --min-count 2 {options}");
+        let [some, all] =
+            ["1.1", "0"].map(|it| report(&folder, &format!("{args} --min-interest {it}")));
+        let dropped = all["found"].as_u64().unwrap() - some["found"].as_u64().unwrap();
+        assert!(dropped > 1);
+        assert_eq!([&some["uninteresting"], &all["uninteresting"]], [dropped, 0], "{options}");
+        assert!(fact(&some, "Minimum interest").contains(&format!("dropped {dropped} rules")));
+    }
+}
+
+#[test]
+fn a_range_is_placed_among_the_values_of_its_column() {
+    let folder = Folder::with("t.csv", "x,y\n1,1\n2,2\n3,3\n4,4\n,5\n");
+    let args = "itemsets t.csv --cuts x=2,4 --max-range-support 60% --exclude y=* --exclude x=1";
+    let scales = &report(&folder, args)["scales"];
+    let place =
+        |it: &Value| json!([it["label"], it["corners"][0], it["corners"][3], it["is_merged"]]);
+    assert_eq!(
+        each(scales).flat_map(|scale| each(&scale["items"])).map(place).collect::<Value>(),
+        json!([
+            ["x=[2,3]", 1.0, 3.0, false],
+            ["x=4", 3.0, 4.0, false],
+            ["x=[1,3]", 0.0, 3.0, true],
+            ["x=[2,4]", 1.0, 4.0, true]
+        ])
+    );
+}

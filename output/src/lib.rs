@@ -23,11 +23,11 @@ use cobasket_coordinator::{Answer, Measure};
 
 pub use destination::{Destination, remove_unfinished_files};
 pub use format::Format;
-pub use notation::in_braces;
-pub use numbers::{amount, counted, grouped, percent};
+pub use notation::{Dialect, in_braces};
+pub use numbers::{amount, counted, decimals, grouped, percent, with_decimals};
 pub use ordered::write_in_order;
-pub use report::Provenance;
-pub use table::{lay_out, printable};
+pub use report::{Provenance, Scale, ScaleItem, how_degrees_combine, uninteresting_rules};
+pub use table::{as_range, lay_out, listed, printable};
 
 use columns::Columns;
 use results::Results;

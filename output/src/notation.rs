@@ -1,24 +1,17 @@
-//! The punctuation and quoting of each line format. Nothing else tells them apart.
+//! A line format with all its text spelled in advance, so that writing a line only copies.
 
-use std::borrow::Cow;
+mod dialect;
 
 use cobasket_common::{ItemId, WHOLE_DEGREE};
 use cobasket_coordinator::{Answer, Figures};
 
 use crate::columns::{Columns, GROUP, Number};
 use crate::format::Format;
-use crate::spreadsheet;
 use crate::text::{Span, Text};
+pub use dialect::{Dialect, in_braces};
 
 /// Every format parts the labels of a set with one byte.
 pub const SEPARATOR_LEN: usize = 1;
-
-#[derive(Clone, Copy)]
-enum Dialect {
-    Delimited { delimiter: char, quote_sets: bool },
-    Json,
-    Fimi,
-}
 
 /// One line format, with every label and all punctuation already spelled in it.
 pub struct Notation<'a> {
@@ -59,25 +52,8 @@ impl Label {
 impl<'a> Notation<'a> {
     pub fn new(format: Format, answer: &Answer, columns: &'a Columns) -> Notation<'a> {
         let vocabulary = &answer.vocabulary;
-        let dialect = match format {
-            Format::Jsonl => Dialect::Json,
-            Format::Fimi => Dialect::Fimi,
-            Format::Tsv => Dialect::Delimited {
-                delimiter: '\t',
-                quote_sets: vocabulary
-                    .items()
-                    .any(|item| in_braces(vocabulary.label(item)).contains(['\t', '"'])),
-            },
-            _ => Dialect::Delimited { delimiter: ',', quote_sets: true },
-        };
-        let (header, start, between, end) = match dialect {
-            Dialect::Delimited { delimiter, .. } => {
-                let between = delimiter.to_string();
-                (columns.names().collect::<Vec<_>>().join(&between) + "\n", "", between, "\n")
-            }
-            Dialect::Json => (String::new(), "{", ",".to_owned(), "}\n"),
-            Dialect::Fimi => (String::new(), "", " ".to_owned(), ")\n"),
-        };
+        let dialect = Dialect::new(format, vocabulary.items().map(|item| vocabulary.label(item)));
+        let (start, between, end) = dialect.line_marks();
         let (open, separator, close) = dialect.set_marks();
 
         let mut text = Text::default();
@@ -95,7 +71,7 @@ impl<'a> Notation<'a> {
 
         let mut push = |piece: String| text.push(piece.as_bytes());
         let group =
-            |name: &str| format!("{}{}{between}", dialect.key(GROUP), dialect.spell_group(name));
+            |name: &str| format!("{}{}{between}", dialect.key(GROUP), dialect.spell_cell(name));
         let groups =
             answer.groups.iter().map(|each| each.name.as_deref().map(group).unwrap_or_default());
         let openings = groups
@@ -112,7 +88,7 @@ impl<'a> Notation<'a> {
         Notation {
             dialect,
             columns,
-            header,
+            header: dialect.header(columns.names()),
             text,
             labels,
             openings,
@@ -158,72 +134,4 @@ impl<'a> Notation<'a> {
         }
         line.push_short(&self.text, self.end);
     }
-}
-
-impl Dialect {
-    /// What opens a set, parts its labels, and closes it.
-    fn set_marks(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Dialect::Delimited { quote_sets: true, .. } => ("\"{", ",", "}\""),
-            Dialect::Delimited { quote_sets: false, .. } => ("{", ",", "}"),
-            Dialect::Json => ("[", ",", "]"),
-            Dialect::Fimi => ("", " ", ""),
-        }
-    }
-
-    /// What comes before the value of a column.
-    fn key(self, column: &str) -> String {
-        match (self, column) {
-            (Dialect::Json, _) => format!("\"{column}\":"),
-            (Dialect::Fimi, "consequent") => "=> ".to_owned(),
-            (Dialect::Fimi, "count") => "(".to_owned(),
-            _ => String::new(),
-        }
-    }
-
-    fn spell_label(self, label: &str) -> Cow<'_, str> {
-        match self {
-            Dialect::Delimited { quote_sets: true, .. } if label.contains(NEED_QUOTES) => {
-                in_braces(label).replace('"', "\"\"").into()
-            }
-            Dialect::Delimited { .. } => in_braces(label),
-            Dialect::Json => serde_json::to_string(label).expect("a string is JSON").into(),
-            Dialect::Fimi => {
-                let looks_like_syntax = label == "=>" || label.starts_with('(');
-                quoted_if(
-                    looks_like_syntax || label.contains(|c: char| c.is_whitespace() || c == '"'),
-                    label,
-                )
-            }
-        }
-    }
-
-    fn spell_group(self, name: &str) -> String {
-        match self {
-            Dialect::Delimited { delimiter, .. } => spreadsheet::cell(name, delimiter).into_owned(),
-            Dialect::Json => self.spell_label(name).into_owned(),
-            Dialect::Fimi => format!("{}:", self.spell_label(name)),
-        }
-    }
-
-    fn spell_non_finite(self, value: f64) -> &'static str {
-        match (self, value.is_nan()) {
-            (Dialect::Json, true) => "null",
-            (Dialect::Json, false) => "\"inf\"",
-            (Dialect::Delimited { .. }, true) => "",
-            (Dialect::Fimi, true) => "nan",
-            (_, false) => "inf",
-        }
-    }
-}
-
-const NEED_QUOTES: [char; 6] = [',', '{', '}', '"', '\n', '\r'];
-
-/// A label as it is written between the braces of a set.
-pub fn in_braces(label: &str) -> Cow<'_, str> {
-    quoted_if(label.contains(NEED_QUOTES), label)
-}
-
-fn quoted_if(needed: bool, label: &str) -> Cow<'_, str> {
-    if needed { format!("\"{}\"", label.replace('"', "\"\"")).into() } else { label.into() }
 }

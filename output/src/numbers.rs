@@ -11,17 +11,28 @@ pub fn grouped(number: u64) -> String {
     digits
 }
 
-/// A count in baskets. A sum of degrees has two decimals, or one from 100 on.
+/// A count in baskets, where it stands alone. It has decimals only if it needs them.
 pub fn amount(count: Count, unit: Unit) -> String {
-    if unit.split(count).1 == 0 {
-        return grouped(unit.split(count).0);
+    let (whole, rest) = unit.split(count);
+    with_decimals(unit.in_baskets(count), if rest == 0 { 0 } else { decimals(Count(whole), unit) })
+}
+
+/// The decimals that suit all counts among this many baskets, so that they line up.
+pub fn decimals(baskets: Count, unit: Unit) -> usize {
+    match baskets.0 {
+        _ if unit.is_basket() => 0,
+        ..100 => 2,
+        _ => 1,
     }
-    match unit.in_baskets(count) {
-        baskets if baskets < 100.0 => rounded(baskets),
-        baskets => {
-            let tenths = (baskets * 10.0).round() as u64;
-            format!("{}.{}", grouped(tenths / 10), tenths % 10)
-        }
+}
+
+/// A number of baskets, which is never rounded to nothing.
+pub fn with_decimals(baskets: f64, decimals: usize) -> String {
+    let scale = 10u64.pow(decimals as u32);
+    match (baskets * scale as f64).round() as u64 {
+        0 if baskets > 0.0 => rounded(baskets),
+        whole if decimals == 0 => grouped(whole),
+        parts => format!("{}.{:0decimals$}", grouped(parts / scale), parts % scale),
     }
 }
 
@@ -56,6 +67,12 @@ mod tests {
     fn digits_go_in_threes() {
         let shown = [0, 999, 1000, 123_456, 1_234_567].map(grouped);
         assert_eq!(shown, ["0", "999", "1,000", "123,456", "1,234,567"]);
+    }
+
+    #[test]
+    fn sums_of_degrees_keep_their_decimals_and_are_never_rounded_to_nothing() {
+        let shown = [0.0, 0.012, 45.1, 88.0, 1999.96].map(|baskets| with_decimals(baskets, 1));
+        assert_eq!(shown, ["0.0", "0.012", "45.1", "88.0", "2,000.0"]);
     }
 
     #[test]

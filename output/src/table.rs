@@ -1,17 +1,16 @@
 //! Results as a table for a person.
 
+mod layout;
+
 use std::io::Write;
 
 use cobasket_common::ItemId;
 use cobasket_coordinator::{Answer, Figures, Measure, Row};
-use comfy_table::{
-    CellAlignment, ColumnConstraint, ContentArrangement, Table, TableComponent, presets,
-};
 
-use crate::notation::in_braces;
-use crate::numbers::{amount, percent, rounded};
+use crate::numbers::{decimals, percent, rounded, with_decimals};
 use crate::results::Results;
 use crate::{Error, Style};
+pub use layout::{as_range, lay_out, listed, printable};
 
 pub fn write(
     answer: &Answer,
@@ -55,7 +54,8 @@ pub fn write(
         header.push(measure.name()[..1].to_uppercase() + &measure.name()[1..]);
         header.extend((Some(measure) == compared).then(|| "In chain".to_owned()));
     }
-    let amount = |count| amount(count, answer.query.unit());
+    let unit = answer.query.unit();
+    let amount = |count| with_decimals(unit.in_baskets(count), decimals(answer.baskets, unit));
     let cells =
         |row: &Row<'_>| {
             let counts = row.figures.counts;
@@ -97,46 +97,6 @@ fn shown(measure: Measure, figures: &Figures) -> String {
     }
 }
 
-/// The first `texts` columns may wrap; the rest are numbers. No rows give no table.
-pub fn lay_out<H: ToString>(
-    header: impl IntoIterator<Item = H>,
-    texts: usize,
-    rows: Vec<Vec<String>>,
-    width: Option<u16>,
-) -> String {
-    if rows.is_empty() {
-        return String::new();
-    }
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '─');
-    table.set_header(header.into_iter().map(|name| name.to_string())).add_rows(rows);
-    if let Some(width) = width {
-        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
-    }
-    for (place, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((if place > 0 { 2 } else { 0 }, 0));
-        if place >= texts {
-            column
-                .set_constraint(ColumnConstraint::ContentWidth)
-                .set_cell_alignment(CellAlignment::Right);
-        } else {
-            // A set wraps between its labels, not inside one.
-            column.set_delimiter(',');
-        }
-    }
-    table.trim_fmt() + "\n"
-}
-
 fn set(answer: &Answer, items: impl Iterator<Item = ItemId>) -> String {
-    items
-        .map(|item| printable(&in_braces(answer.vocabulary.label(item))))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-/// Spells out control characters, which a terminal would obey.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    listed(items.map(|item| answer.vocabulary.label(item)))
 }

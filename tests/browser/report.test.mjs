@@ -15,6 +15,8 @@ import { Browser } from "./browser.mjs";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const cobasket = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/cobasket");
 const SHOP = join(root, "examples/shop.csv");
+const MEMBERS = join(root, "examples/members.csv");
+const DAYS = join(root, "examples/days.csv");
 const PHONE = { width: 375, height: 700 };
 
 describe("the report", () => {
@@ -140,6 +142,42 @@ describe("the report", () => {
     assert.match(await text("#groups li"), /^Baskets with coffee also have cake\sHere\s+100%/);
     await browser.click("#groups button");
     assert.match(await text("#matches"), /rules in store 5\.$/);
+  });
+
+  it("shows the ranges of each column, and says that some rules lack interest", async () => {
+    await open("rules", MEMBERS, "--layout table --min-count 3", PHONE);
+    assert.equal(await overflow(), 0);
+    assert.deepEqual(await browser.texts("#scales h3"), ["age", "visits"]);
+    assert.deepEqual((await browser.texts("#scales li > *")).slice(0, 3), ["age=[19,22]", "", "3 · 15.0%"]);
+    assert.match(await text("#selection"), /Left out: \d+ rules that wider ranges explain/);
+    await browser.click("#scales button");
+    assert.match(await text("#matches"), /with “age=\[19,22\]”/);
+    await open("rules", MEMBERS, "--layout table --min-count 3 --min-interest 0");
+    assert.equal(await text("#selection"), "Every rule that was found is listed.");
+  });
+
+  it("draws fuzzy terms, and gives counts as sums of degrees", async () => {
+    const terms = fileOf("terms.toml", [readFileSync(join(root, "examples/days.toml"), "utf8")]);
+    await open("rules", DAYS, `--terms ${terms} --min-support 20% --min-confidence 90%`, PHONE);
+    assert.equal(await overflow(), 0);
+    assert.match(await text("#degrees-note"), /sum of degrees/);
+    assert.equal(await text("#rows .detail"), "4.17 of 4.17 do (100%), against 42.7% of all baskets");
+    assert.equal(await text("#items li > :last-child"), "7.00 · 58.3%");
+    assert.deepEqual(await browser.texts("#scales li .detail"), [
+      "Full up to 10, gone at 18",
+      "Rises from 10, full from 18 to 22, gone at 28",
+      "Rises from 22, full from 28",
+      "Rises from 60, full from 100",
+    ]);
+    const heights = await browser.run(() =>
+      [...document.querySelectorAll("#scales polyline")].map(({ points }) => [...points].map(({ y }) => Number(y < 50)).join("")));
+    assert.deepEqual(heights, ["110", "0110", "011", "011"]);
+  });
+
+  it("shows markup in the names of columns and terms as text", async () => {
+    const terms = fileOf("odd.toml", ['["<b>"]', '"</svg><img src=x>" = [0, 2, 4]']);
+    await open("itemsets", fileOf("odd.csv", ["<b>,y", "1,a", "2,a"]), `--terms ${terms}`);
+    assert.deepEqual(await browser.texts("#scales h3, #scales bdi"), ["<b>", "<b>=</svg><img src=x>"]);
   });
 
   it("says which results it lists when it cannot list all", async () => {

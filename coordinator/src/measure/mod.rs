@@ -140,6 +140,12 @@ impl Measure {
         matches!(self, Measure::ChiSquared | Measure::Fisher)
     }
 
+    /// Whether the best result is the one with the least value.
+    #[inline]
+    pub fn is_better_when_lower(self) -> bool {
+        matches!(self, Measure::Fisher | Measure::Imbalance)
+    }
+
     #[inline(always)]
     fn formula(self, figures: &Figures) -> Formula {
         let whole = |count: Count| i128::from(count.0);
@@ -191,12 +197,12 @@ impl Measure {
     /// A number that is greater for a better result, and least where the measure is undefined.
     #[inline]
     pub(crate) fn merit(self, figures: &Figures) -> f64 {
-        let merit = match self {
+        let value = match self {
             // Its logarithm still tells results apart where the value itself rounds to 0.
-            Measure::Fisher => 0.0 - fisher::ln_p(&figures.counts),
-            Measure::Imbalance => 0.0 - self.of(figures),
+            Measure::Fisher => fisher::ln_p(&figures.counts),
             _ => self.of(figures),
         };
+        let merit = if self.is_better_when_lower() { 0.0 - value } else { value };
         if merit.is_nan() { f64::NEG_INFINITY } else { merit }
     }
 }

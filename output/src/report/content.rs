@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cobasket_common::ItemId;
+use cobasket_common::{Count, ItemId, TNorm};
 use cobasket_coordinator::{Answer, LEAST_GROUP_COUNT, Measure, OwnedRow, Row};
 use serde::Serialize;
 use serde_json::Value;
@@ -10,9 +10,11 @@ use serde_json::Value;
 use super::leaders::{Leaders, identity};
 use super::plot::Grid;
 use super::run::{self, Provenance};
+use super::scale::Scale;
 use super::survey::{self, Survey};
 use crate::Style;
 use crate::columns::{Columns, Number};
+use crate::numbers::decimals;
 
 #[derive(Serialize)]
 pub struct Content<'a> {
@@ -20,9 +22,16 @@ pub struct Content<'a> {
     baskets: u64,
     items: usize,
     run: Vec<(&'static str, String)>,
-    commonest_items: Vec<(&'a str, u64)>,
+    /// `None` unless counts are sums of degrees.
+    t_norm: Option<&'static str>,
+    /// Those that a count is shown with.
+    decimals: usize,
+    commonest_items: Vec<(&'a str, Value)>,
+    scales: &'a [Scale],
     /// Results before any limit.
     found: u64,
+    /// Rules that only the least interest kept from being results.
+    uninteresting: u64,
     /// Results within the limit, by their number of items.
     lengths: Vec<(usize, u64)>,
     selection: Selection,
@@ -32,6 +41,7 @@ pub struct Content<'a> {
     /// The measures that the user asked to see.
     measures: Vec<&'static str>,
     sort: Option<&'static str>,
+    better_when_lower: Vec<&'static str>,
     rows: Vec<ListedRow>,
     grid: Option<Grid>,
     /// Each with its place in the grid, its rules, their typical lift, and its strongest row.
@@ -91,6 +101,7 @@ impl<'a> Content<'a> {
         best: &[OwnedRow],
         survey: &Survey<'_>,
         found: u64,
+        uninteresting: u64,
     ) -> Content<'a> {
         let mut listed = Numbered::new();
         for row in best.iter().map(OwnedRow::as_row).chain(survey.picks()) {
@@ -125,13 +136,26 @@ impl<'a> Content<'a> {
             results: surveyed.results,
             special: places(&surveyed.special),
         });
+        let unit = answer.query.unit();
+        let commonest = |(label, count): &'a (String, Count)| match unit.is_basket() {
+            true => (label.as_str(), count.0.into()),
+            false => (label.as_str(), unit.in_baskets(*count).into()),
+        };
+        let better_when_lower = Measure::all().filter(|measure| measure.is_better_when_lower());
         Content {
             are_rules: answer.query.rules.is_some(),
             baskets: answer.baskets.0,
             items: provenance.items,
-            run: run::describe(answer, provenance),
-            commonest_items: provenance.commonest.iter().map(|it| (&*it.0, it.1.0)).collect(),
+            run: run::describe(answer, provenance, uninteresting),
+            t_norm: answer.query.t_norm.map(|t_norm| match t_norm {
+                TNorm::Min => "min",
+                TNorm::Product => "product",
+            }),
+            decimals: decimals(answer.baskets, unit),
+            commonest_items: provenance.commonest.iter().map(commonest).collect(),
+            scales: &provenance.scales,
             found,
+            uninteresting,
             lengths: survey.lengths.clone().into_iter().collect(),
             selection: Selection {
                 best: best.len(),
@@ -143,6 +167,7 @@ impl<'a> Content<'a> {
             columns: columns.numbers.into_iter().map(|column| column.name).collect(),
             measures: measures.into_iter().map(Measure::name).collect(),
             sort: style.sort.map(Measure::name),
+            better_when_lower: better_when_lower.map(Measure::name).collect(),
             rows,
             grid,
             cells: cells.collect(),

@@ -7,13 +7,15 @@ mod content;
 mod leaders;
 mod plot;
 mod run;
+mod scale;
 mod survey;
 
 use std::io::{self, Write};
 
 use cobasket_coordinator::{Answer, OwnedRow};
 
-pub use run::Provenance;
+pub use run::{Provenance, how_degrees_combine, uninteresting_rules};
+pub use scale::{Scale, ScaleItem};
 
 use crate::{Error, Style};
 use content::Content;
@@ -31,12 +33,13 @@ const STYLES: [&str; 3] = [
 ];
 
 /// They share one scope, and each uses only what comes before it.
-const SCRIPTS: [&str; 10] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("page/dom.js"),
     include_str!("page/data.js"),
     include_str!("page/words.js"),
     include_str!("page/filter.js"),
     include_str!("page/overview.js"),
+    include_str!("page/scales.js"),
     include_str!("page/table.js"),
     include_str!("page/plot.js"),
     include_str!("page/layout.js"),
@@ -52,7 +55,8 @@ pub fn write(
     out: &mut dyn Write,
 ) -> Result<u64, Error> {
     let (best, survey, total) = gather(answer, style)?;
-    let content = Content::new(answer, style, provenance, &best, &survey, total);
+    let uninteresting = uninteresting_rules(answer, total)?;
+    let content = Content::new(answer, style, provenance, &best, &survey, total, uninteresting);
     let json = serde_json::to_string(&content).map_err(io::Error::from)?;
     // The data goes in last, so that no label is taken for a placeholder.
     let page = TEMPLATE

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cobasket_common::Count;
 use cobasket_coordinator::{Answer, Figures, Measure, Row};
 use serde::Serialize;
 
@@ -27,11 +28,12 @@ impl Grid {
     /// One that has room for any rule of the answer, or `None` for itemsets.
     fn new(answer: &Answer) -> Option<Grid> {
         let least_confidence = answer.query.rules?.min_confidence.rounded().min(0.9);
-        let groups = answer.groups.iter();
-        let least = groups.map(|group| group.min_count.0 as f64 / group.baskets.0 as f64);
+        let support =
+            |count, baskets: Count| answer.query.unit().in_baskets(count) / baskets.0 as f64;
+        let least = answer.groups.iter().map(|group| support(group.min_count, group.baskets));
         let least_support = least.fold(0.9, f64::min);
         let most_support = match answer.vocabulary.counts().iter().max() {
-            Some(commonest) if !answer.is_grouped() => commonest.0 as f64 / answer.baskets.0 as f64,
+            Some(&commonest) if !answer.is_grouped() => support(commonest, answer.baskets),
             _ => 1.0,
         };
         let most_support = most_support.max(least_support / 0.9);

@@ -1,9 +1,10 @@
 //! How the run was made, in words. Nothing here depends on how the work was split.
 
-use cobasket_common::Count;
-use cobasket_coordinator::{Answer, Kind, Pattern, Query, RuleQuery};
+use cobasket_common::{Count, TNorm};
+use cobasket_coordinator::{Answer, Error, Kind, Pattern, Query, RuleQuery};
 
-use crate::numbers::{counted, grouped};
+use super::scale::Scale;
+use crate::numbers::{amount, counted, grouped};
 
 /// What a report says about the input, which the answer does not know.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,8 @@ pub struct Provenance {
     pub items: usize,
     /// The commonest items, commonest first.
     pub commonest: Vec<(String, Count)>,
+    /// What numeric columns became.
+    pub scales: Vec<Scale>,
 }
 
 impl Provenance {
@@ -27,13 +30,39 @@ impl Provenance {
 #[derive(Default)]
 struct Facts(Vec<(&'static str, String)>);
 
-pub fn describe(answer: &Answer, provenance: &Provenance) -> Vec<(&'static str, String)> {
+/// The name of a t-norm, and what it does.
+pub fn how_degrees_combine(t_norm: TNorm) -> &'static str {
+    match t_norm {
+        TNorm::Min => "min: a basket holds a set to the least of its items' degrees",
+        TNorm::Product => "product: a basket holds a set to the product of its items' degrees",
+    }
+}
+
+/// How many rules pass every option but the least interest, given that `found` pass that too.
+pub fn uninteresting_rules(answer: &Answer, found: u64) -> Result<u64, Error> {
+    let Some(rules) = answer.query.rules.filter(|rules| rules.min_interest.is_some()) else {
+        return Ok(0);
+    };
+    // Finding the results went through all of these already, so they need no limit.
+    let rules = Some(RuleQuery { min_interest: None, ..rules });
+    let query = Query { rules, max_results: u64::MAX, ..answer.query.clone() };
+    Ok(answer.rows_for(&query).count()? - found)
+}
+
+pub fn describe(
+    answer: &Answer,
+    provenance: &Provenance,
+    uninteresting: u64,
+) -> Vec<(&'static str, String)> {
     let mut facts = Facts::default();
     facts.add("Read", &provenance.reading);
     facts.0.extend_from_slice(&provenance.steps);
+    if let Some(t_norm) = answer.query.t_norm {
+        facts.add("T-norm", how_degrees_combine(t_norm));
+    }
     facts.add_frequency(answer);
     if let Some(rules) = &answer.query.rules {
-        facts.add_rules(rules);
+        facts.add_rules(rules, uninteresting);
     }
     facts.add_shape(&answer.query);
     for bound in &answer.query.bounds {
@@ -57,18 +86,31 @@ impl Facts {
         if let Some(top) = query.top {
             self.add("Top", format!("the {} commonest, and any that tie", grouped(top)));
         }
-        let counts = || answer.groups.iter().map(|group| group.min_count.0);
+        let counts = || answer.groups.iter().map(|group| group.min_count);
         if let Some((least, most)) = counts().min().zip(counts().max()) {
-            let from = if least < most { format!("{} to ", grouped(least)) } else { String::new() };
+            let unit = query.unit();
+            let from =
+                if least < most { format!("{} to ", amount(least, unit)) } else { String::new() };
+            let to = match unit.is_basket() {
+                true => counted(most.0, "basket"),
+                false => format!("{}, as a sum of degrees", amount(most, unit)),
+            };
             let among = if answer.is_grouped() { " within a group" } else { "" };
-            self.add("Minimum count", format!("{from}{}{among}", counted(most, "basket")));
+            self.add("Minimum count", format!("{from}{to}{among}"));
         }
     }
 
-    fn add_rules(&mut self, rules: &RuleQuery) {
+    fn add_rules(&mut self, rules: &RuleQuery, uninteresting: u64) {
         self.add("Minimum confidence", rules.min_confidence);
         self.add_most("Longest “with” side", rules.max_antecedent);
         self.add_most("Longest “also have” side", rules.max_consequent);
+        if let Some(least) = rules.min_interest {
+            let dropped = match uninteresting {
+                0 => "no rule".to_owned(),
+                rules => format!("{} that wider ranges explain", counted(rules, "rule")),
+            };
+            self.add("Minimum interest", format!("{}, which dropped {dropped}", least.rounded));
+        }
         if rules.non_redundant {
             self.add("Dropped", "rules that are no more confident than a simpler one");
         }
@@ -85,7 +127,7 @@ impl Facts {
         self.add_most("Longest", query.max_length);
         match query.kind {
             Kind::All => {}
-            Kind::Closed => self.add("Closed", "only sets that lose baskets if an item is added"),
+            Kind::Closed => self.add("Closed", "only sets whose count falls if an item is added"),
             Kind::Maximal => self.add("Maximal", "only sets that are too rare if an item is added"),
         }
         let constraints = &query.constraints;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use cobasket_common::Unit;
 use cobasket_coordinator::{Answer, Counts, Error, Measure, Row, Rows};
 
 use super::leaders::Leaders;
@@ -73,7 +74,7 @@ impl<'a> Survey<'a> {
         if let Some(group) = self.groups.get_mut(row.group) {
             group.results += 1;
             group.strongest.offer((strength, count), row);
-            if let Some(lead) = lead_over_chain(row) {
+            if let Some(lead) = lead_over_chain(row, self.answer.query.unit()) {
                 group.special.offer((lead, count), row);
             }
         }
@@ -129,10 +130,10 @@ impl<'a> Survey<'a> {
 
 /// By how many standard errors the group's confidence, or an itemset's support, is above
 /// the chain's, if it is. A plain ratio would favour flukes among a handful of baskets.
-fn lead_over_chain(row: &Row<'_>) -> Option<f64> {
+fn lead_over_chain(row: &Row<'_>, unit: Unit) -> Option<f64> {
     let rate_and_trials = |counts: Counts| {
         let trials = if row.consequent.is_empty() { counts.baskets } else { counts.antecedent };
-        (counts.both.0 as f64 / trials.0 as f64, trials.0 as f64)
+        (counts.both.0 as f64 / trials.0 as f64, unit.in_baskets(trials))
     };
     let (rate, trials) = rate_and_trials(row.figures.counts);
     let (usual, _) = rate_and_trials(row.figures.chain);

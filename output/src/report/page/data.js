@@ -2,6 +2,7 @@
 
 const report = JSON.parse(byId("data").textContent);
 const areRules = report.are_rules;
+const hasDegrees = report.t_norm !== null;
 
 /** Results within any limit. The page may list fewer. */
 const kept = report.lengths.reduce((sum, [, results]) => sum + results, 0);

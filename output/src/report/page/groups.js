@@ -9,7 +9,7 @@ function comparison(result) {
     const [share, count, among] = [compared, "count", trials].map((column) => result[prefix + column]);
     // An itemset's support is often too small to see on a scale that runs to 100%.
     const length = areRules ? share : share / result.support;
-    return bar(name, length, `${percent(share)} · ${whole(count)} of ${whole(among)}`);
+    return bar(name, length, `${percent(share)} · ${amount(count)} of ${(areRules ? amount : whole)(among)}`);
   };
   return html("li", {}, sentence(result), html("ol", { class: "bars pair" }, line("Here", ""), line("Chain", "chain_")));
 }

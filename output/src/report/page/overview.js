@@ -17,6 +17,8 @@ function showSections() {
     "table-section": kept > 0,
     "groups-section": report.groups !== null,
     "items-section": report.items > 0,
+    "scales-section": report.scales.length > 0,
+    "degrees-note": hasDegrees,
   };
   for (const [id, isShown] of Object.entries(applies)) byId(id).hidden = !isShown;
   byId("table-title").textContent = byId("table-section").dataset.nav = `${capitalised(noun)}s`;
@@ -31,8 +33,11 @@ function showBars(id, entries, nameOf, figureOf) {
 
 const itemButton = (label) => (lowerCase.has(label) ? html("button", { click: () => listItem(label) }, label) : label);
 
+const countAndShare = (count, format = amount) => `${format(count)} · ${percent(count / report.baskets)}`;
+
+if (hasDegrees || report.scales.length > 0) document.title = document.querySelector("h1").textContent = "What goes together";
 showHeadline();
 showSections();
-showBars("items", report.commonest_items, itemButton, (count) => `${whole(count)} · ${percent(count / report.baskets)}`);
+showBars("items", report.commonest_items, itemButton, countAndShare);
 showBars("lengths", report.lengths, (length) => counted(length, "item"), whole);
 show(byId("run"), report.run.map(([heading, text]) => [html("dt", {}, heading), html("dd", {}, text)]));

@@ -15,7 +15,7 @@ const columns = [
 ].map(measure);
 
 const runOrder = report.sort ?? strength;
-const bestFirst = (column) => ({ column, isAscending: Boolean(column.isLessBetter) });
+const bestFirst = (column) => ({ column, isAscending: report.better_when_lower.includes(column.name) });
 const table = { view: currentView(), shown: FIRST_ROWS, order: bestFirst(columns.find(({ name }) => name === runOrder)) };
 
 /** Undefined values come last either way. Ties keep the order of the run. */
@@ -77,7 +77,9 @@ function selectionNote() {
     `Searching and sorting cover only these. For the rest, run again with --containing ITEM, or with -o ${noun}s.csv.`;
 }
 
-byId("selection").textContent = selectionNote();
+const interestNote = `Left out: ${counted(report.uninteresting, "rule")} that wider ranges explain. To keep all, add --min-interest 0.`;
+
+byId("selection").textContent = selectionNote() + (report.uninteresting > 0 ? ` ${interestNote}` : "");
 show(byId("headings"),
   html("th", { scope: "col" }, capitalised(noun)),
   columns.map((column) =>
