@@ -1,67 +1,51 @@
 //! The `inspect` command: what is in the files, and which thresholds suit them.
 
+mod ladder;
+mod scales;
+
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
-use std::ops::ControlFlow;
 
 use cobasket_common::Count;
-use cobasket_coordinator::{Answer, Dataset, Error, Fraction, Query};
-use cobasket_output::{amount, counted, grouped, lay_out, percent, printable};
+use cobasket_coordinator::{Dataset, Error, Fraction};
+use cobasket_input::Layout;
+use cobasket_output::{
+    Scale, counted, decimals, grouped, how_degrees_combine, lay_out, percent, printable,
+    with_decimals,
+};
 
-use crate::args::{InspectArgs, terminal_width};
+use crate::args::{InspectArgs, Reading, terminal_width};
 use crate::failure::Failure;
 use crate::load::{Loaded, load};
+use ladder::Ladder;
 
 const COMMONEST_SHOWN: usize = 10;
 
-/// In hundredths of a percent.
-const LADDER: [u64; 13] = [9000, 7500, 5000, 2500, 1000, 500, 200, 100, 50, 20, 10, 5, 1];
-
-/// Under this count, in all but the smallest data, most pairs are chance.
-const LEAST_COUNT: u64 = 5;
-
-const CONFIDENCES: [u64; 7] = [90, 80, 50, 30, 20, 10, 5];
-
-/// The suggested thresholds are the highest that give about this many pairs, and rules between them.
-const ENOUGH_PAIRS: u64 = 200;
-const ENOUGH_RULES: u64 = 20;
-
-/// One threshold, and what passes it.
-#[derive(Clone)]
-struct Rung {
-    support: Fraction,
-    count: Count,
-    items: u64,
-    pairs: u64,
-    /// Rules with one item on each side, at each of `CONFIDENCES`.
-    rules: [u64; CONFIDENCES.len()],
-}
-
 pub fn run(args: &InspectArgs, verbose: u8) -> Result<(), Failure> {
+    let reading = args.data.settle()?;
     let Loaded { mut dataset, progress, local_workers: _local_workers } =
-        load(&args.data, &args.data.settle()?, &args.cluster, verbose)?;
+        load(&args.data, &reading, &args.cluster, verbose)?;
     let width = io::stdout().is_terminal().then(terminal_width);
-    let mut sections = vec![overview(&dataset), commonest(&dataset, width)];
+    let (scales, has_levels) = (Scale::all(&dataset), !args.data.catalog.levels.is_empty());
+    let mut sections = vec![overview(&dataset, &reading, &scales, has_levels)];
+    sections.extend(scales.iter().map(|scale| scales::draw(scale, &dataset)));
+    sections.push(commonest(&dataset, width));
 
     if dataset.items().len() > 0 {
-        let mut ladder = ladder(&dataset);
-        let query = Query {
-            min_count: ladder.last().map(|rung| rung.count),
-            min_length: 2,
-            max_length: 2,
-            ..Query::default()
-        };
+        let is_table = matches!(reading.input.layout, Some(Layout::Table | Layout::Degrees))
+            || !reading.input.categorical.is_empty();
+        let mut ladder = Ladder::new(&dataset, is_table || has_levels);
         dataset.forget_groups();
         progress.searching();
-        let pairs = dataset.mine(&query, &|event| progress.observe(event));
+        let pairs = dataset.mine(&ladder.query(), &|event| progress.observe(event));
         progress.clear();
-        let has_pairs = match pairs.and_then(|pairs| count_pairs(&pairs, &mut ladder)) {
+        let has_pairs = match pairs.and_then(|pairs| ladder.count(&pairs)) {
             Err(Error::TooManyResults { .. }) => false,
             outcome => outcome.map(|()| true)?,
         };
         sections.extend([
-            ladder_table(&ladder, has_pairs),
-            format!("Try next:\n  {}\n", next_command(&ladder)),
+            ladder.table(has_pairs),
+            format!("Try next:\n  cobasket rules {} {}\n", own_arguments(), ladder.suggestion()),
         ]);
     }
     sections.retain(|section| !section.is_empty());
@@ -70,7 +54,7 @@ pub fn run(args: &InspectArgs, verbose: u8) -> Result<(), Failure> {
         .map_err(|error| Failure::writing("the report", error))
 }
 
-fn overview(dataset: &Dataset) -> String {
+fn overview(dataset: &Dataset, reading: &Reading, scales: &[Scale], has_levels: bool) -> String {
     let (baskets, sizes) = (dataset.baskets().0, dataset.basket_sizes());
     let mut lines = format!(
         "Read     {}\nBaskets  {}\nItems    {}\n",
@@ -78,6 +62,7 @@ fn overview(dataset: &Dataset) -> String {
         grouped(baskets),
         grouped(dataset.items().len() as u64)
     );
+    let t_norm = reading.numbers.t_norm_in_use();
     if let Some((&smallest, &largest)) = sizes.keys().next().zip(sizes.keys().next_back()) {
         let mean = sizes.iter().map(|(&size, count)| f64::from(size) * count.0 as f64).sum::<f64>()
             / baskets as f64;
@@ -86,6 +71,18 @@ fn overview(dataset: &Dataset) -> String {
         lines += &format!(
             "Sizes    {smallest} to {largest} items; mean {mean:.1}, median {median}, nine in ten at most {most}\n"
         );
+        let has_merged = scales.iter().flat_map(|scale| &scale.items).any(|item| item.is_merged);
+        let included = [
+            (has_levels, "the ancestors of its products"),
+            (has_merged, "every range that its numbers are in"),
+            (t_norm.is_some(), "each item of a degree above 0"),
+        ];
+        for (_, items) in included.into_iter().filter(|&(applies, _)| applies) {
+            lines += &format!("         a basket's size counts {items}\n");
+        }
+    }
+    if let Some(t_norm) = t_norm {
+        lines += &format!("T-norm   {}\n", how_degrees_combine(t_norm));
     }
     let groups = dataset.groups();
     if let Some((smallest, largest)) = groups.values().min().zip(groups.values().max()) {
@@ -110,104 +107,44 @@ fn size_at(sizes: &BTreeMap<u32, Count>, place: Count) -> u32 {
 }
 
 fn commonest(dataset: &Dataset, width: Option<u16>) -> String {
+    let counts = Counts::of(dataset);
     let row = |(name, count): (String, Count)| {
-        vec![
-            printable(&name),
-            amount(count, dataset.unit()),
-            percent(dataset.unit().in_baskets(count) / dataset.baskets().0 as f64),
-        ]
+        let [count, support] = counts.cells(dataset.unit().in_baskets(count));
+        vec![printable(&name), count, support]
     };
-    lay_out(
-        ["Commonest items", "Baskets", "Support"],
-        1,
-        dataset.commonest_items(COMMONEST_SHOWN).into_iter().map(row).collect(),
-        width,
-    )
+    let rows = dataset.commonest_items(COMMONEST_SHOWN).into_iter().map(row).collect();
+    lay_out(["Commonest items", counts.heading(), "Support"], 1, rows, width)
 }
 
-/// From the highest threshold that any item reaches, down to the lowest that means something.
-fn ladder(dataset: &Dataset) -> Vec<Rung> {
-    let rung = |points| {
-        let support = Fraction::basis_points(points);
-        let count = support.of(dataset.baskets());
-        let items =
-            dataset.items().filter(|&(_, own)| own >= dataset.unit().times(count)).count() as u64;
-        Rung { support, count, items, pairs: 0, rules: Default::default() }
-    };
-    let mut ladder: Vec<Rung> = LADDER.map(rung).into();
-    let least = LEAST_COUNT.min(dataset.baskets().0.div_ceil(10));
-    ladder.dedup_by_key(|rung| rung.count);
-    ladder.retain(|rung| rung.count.0 >= least);
-    let lowest = ladder.len() - 1;
-    ladder.split_off(ladder.iter().position(|rung| rung.items > 0).unwrap_or(lowest))
+/// How a column of counts is shown.
+#[derive(Clone, Copy)]
+struct Counts {
+    baskets: Count,
+    /// None, unless they are sums of degrees.
+    decimals: usize,
 }
 
-fn count_pairs(pairs: &Answer, ladder: &mut [Rung]) -> Result<(), Error> {
-    let (ladders, _) = pairs.rows().fold(
-        || ladder.to_vec(),
-        |ladder, pair| {
-            let both = pair.figures.counts.both;
-            let item_counts =
-                || pair.items.iter().map(|item| pairs.vocabulary.counts()[item.index()]);
-            let rules = CONFIDENCES.map(|least| {
-                item_counts()
-                    .filter(|&item| Fraction::percent(least).is_reached(both, item))
-                    .count() as u64
-            });
-            ladder
-                .iter_mut()
-                .filter(|rung| both >= pairs.query.unit().times(rung.count))
-                .for_each(|rung| rung.add(1, rules));
-            ControlFlow::Continue(())
-        },
-    )?;
-    for counted in ladders {
-        ladder
-            .iter_mut()
-            .zip(counted)
-            .for_each(|(rung, counted)| rung.add(counted.pairs, counted.rules));
+impl Counts {
+    fn of(dataset: &Dataset) -> Counts {
+        let baskets = dataset.baskets();
+        Counts { baskets, decimals: decimals(baskets, dataset.unit()) }
     }
-    Ok(())
-}
 
-impl Rung {
-    fn add(&mut self, pairs: u64, rules: [u64; CONFIDENCES.len()]) {
-        self.pairs += pairs;
-        self.rules.iter_mut().zip(rules).for_each(|(total, more)| *total += more);
+    fn heading(self) -> &'static str {
+        if self.decimals == 0 { "Baskets" } else { "Degrees" }
+    }
+
+    /// A count in baskets, and its support.
+    fn cells(self, count: f64) -> [String; 2] {
+        [with_decimals(count, self.decimals), percent(count / self.baskets.0 as f64)]
     }
 }
 
-fn ladder_table(ladder: &[Rung], has_pairs: bool) -> String {
-    let pairs =
-        |rung: &Rung| if has_pairs { grouped(rung.pairs) } else { "not counted".to_owned() };
-    let row = |rung: &Rung| {
-        vec![rung.support.to_string(), grouped(rung.count.0), grouped(rung.items), pairs(rung)]
-    };
-    lay_out(["Support", "Baskets", "Items", "Pairs"], 0, ladder.iter().map(row).collect(), None)
-}
-
-/// This command again, as `rules` with thresholds.
-fn next_command(ladder: &[Rung]) -> String {
-    let enough = ENOUGH_PAIRS.min(ladder.last().map_or(0, |lowest| lowest.pairs));
-    let rung = ladder.iter().find(|rung| rung.pairs >= enough).expect("the lowest rung has enough");
-    let enough = ENOUGH_RULES.min(rung.rules[CONFIDENCES.len() - 1]);
-    let place = rung
-        .rules
-        .iter()
-        .position(|&rules| rules >= enough)
-        .expect("the lowest confidence has enough");
-
+/// What followed `inspect`, as a shell would take it.
+fn own_arguments() -> String {
     let mut words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     words.remove(words.iter().position(|word| word == "inspect").expect("this is that command"));
     let quote = |word: &String| shlex::try_quote(word).map_or_else(|_| word.clone(), Into::into);
-    // In data this dense, long itemsets are past counting.
-    let is_dense = rung.pairs > 5 * rung.items;
-    format!(
-        "cobasket rules {} --min-support {} --min-confidence {}%{}",
-        words.iter().map(quote).collect::<Vec<_>>().join(" "),
-        rung.support,
-        CONFIDENCES[place],
-        if is_dense { " --max-length 3" } else { "" }
-    )
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
