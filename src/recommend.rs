@@ -1,6 +1,5 @@
 //! The `recommend` command.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -8,9 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use cobasket_input::{Catalog, CatalogOptions, InputError, NamedReader, ReadOptions};
 use cobasket_output::{Destination, Format, counted, grouped};
-use cobasket_recommend::{Error, FORMATS, Order, Recommender, SavedRules, Style, Tally};
+use cobasket_recommend::{
+    Error, FORMATS, Order, Recommender, SavedRules, Style, Tally, refuse_degrees,
+};
 
-use crate::args::{ROWS_ON_A_TERMINAL, positive, terminal_width};
+use crate::args::{OutputArgs, ROWS_ON_A_TERMINAL, positive};
 use crate::failure::{Failure, say};
 use crate::saving;
 
@@ -38,12 +39,22 @@ pub struct RecommendArgs {
     #[arg(long, value_name = "COL")]
     id: Option<String>,
 
+    /// Take the rules' items as they are, even those that look like levels or cells which no basket has
+    #[arg(long)]
+    plain_items: bool,
+
+    // These are known only so that they can be refused with a reason.
+    #[arg(long, hide = true)]
+    fuzzy: bool,
+    #[arg(long, hide = true, alias = "t-norm")]
+    terms: Vec<String>,
+
     /// Write the suggestions to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
     /// [default: by the extension of --output; else a table on a terminal, and CSV in a pipe]
-    #[arg(long, ignore_case = true, value_parser = format())]
+    #[arg(long, ignore_case = true, value_parser = OutputArgs::format_parser(is_offered))]
     format: Option<Format>,
 
     /// Threads [default: the cores that this process may use]
@@ -62,16 +73,15 @@ fn order() -> impl TypedValueParser<Value = Order> {
         .map(|name| if name == "lift" { Order::Lift } else { Order::Confidence })
 }
 
-fn format_names() -> impl Iterator<Item = &'static str> {
-    Format::names().filter(|name| name.parse().is_ok_and(|format| FORMATS.contains(&format)))
-}
-
-fn format() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(format_names()).try_map(|name| name.parse::<Format>())
+fn is_offered(format: Format) -> bool {
+    FORMATS.contains(&format)
 }
 
 pub fn run(args: &RecommendArgs) -> Result<(), Failure> {
     let started = Instant::now();
+    if args.fuzzy || !args.terms.is_empty() {
+        return Err(refuse_degrees("--fuzzy, --terms and --t-norm are for mining").into());
+    }
     let file = args.output.as_deref().filter(|path| path.as_os_str() != "-");
     let style = style(args, file)?;
     let inputs = || args.files.iter().chain([&args.rules]).chain(&args.catalog.catalog);
@@ -105,20 +115,13 @@ pub fn run(args: &RecommendArgs) -> Result<(), Failure> {
 }
 
 fn style(args: &RecommendArgs, file: Option<&Path>) -> Result<Style, Failure> {
-    let on_terminal = file.is_none() && io::stdout().is_terminal();
-    let usual = if on_terminal { Format::Table } else { Format::Csv };
-    let format = args.format.or(file.map_or(Some(usual), Format::for_file));
-    let format = format.filter(|format| FORMATS.contains(format)).ok_or_else(|| {
-        let formats = format_names().collect::<Vec<_>>().join(", ");
-        Failure::Usage(format!("suggestions are written as one of {formats}\n  try: -o out.csv"))
-    })?;
-    let is_glance = on_terminal && args.format.is_none();
+    let outlet = OutputArgs::outlet(file, args.format, is_offered)?;
     Ok(Style {
-        format,
+        format: outlet.format,
         limit: args.limit,
         has_groups: args.input.by.is_some(),
-        table_rows: if is_glance { ROWS_ON_A_TERMINAL } else { MAX_TABLE_ROWS },
-        width: on_terminal.then(terminal_width),
+        table_rows: if outlet.is_glance { ROWS_ON_A_TERMINAL } else { MAX_TABLE_ROWS },
+        width: outlet.width,
     })
 }
 
@@ -130,10 +133,17 @@ fn open(args: &RecommendArgs) -> Result<(Recommender, NamedReader), InputError> 
             .hint("the same --by here, to give each basket the rules of its own group"));
     }
     let catalog = Catalog::open(&args.catalog, &args.input)?;
-    let baskets = NamedReader::open(&args.files, &args.input, args.id.as_deref())?;
+    let mut baskets = NamedReader::open(&args.files, &args.input, args.id.as_deref())?;
     let (count, file) = (counted(rules.count(), "rule"), rules.file());
     say(format_args!("read {count} from {file}, for {}", baskets.description()));
-    Ok((Recommender::new(rules, catalog)?, baskets))
+    let recommender = Recommender::new(rules, catalog, &mut baskets)?;
+    let lacking =
+        if args.plain_items { Vec::new() } else { recommender.check_fit(&mut baskets)? };
+    if !lacking.is_empty() {
+        let columns = lacking.join(" or ");
+        say(format_args!("the table has no column {columns}, so no rule that needs it applies"));
+    }
+    Ok((recommender, baskets))
 }
 
 fn closing_line(tally: Tally, elapsed: Duration) -> String {

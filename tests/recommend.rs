@@ -87,6 +87,73 @@ fn a_catalog_joins_ids_and_labels() {
 }
 
 #[test]
+fn a_table_is_read_as_it_was_for_mining() {
+    let folder = Folder::with("members.csv", include_str!("../examples/members.csv"));
+    folder.run("rules members.csv --layout table --min-count 4 --max-length 2 -o rules.csv").ok();
+    let command = "rules.csv new.csv --layout table --id id --limit 1";
+    folder.write("new.csv", "id,age,visits,plan\na,35.0,1,\nb,NA,1,daytime\nc,20,1,daytime\n");
+    assert_eq!(suggested(&folder, command), ["a plan=family", "b age=[63,74]"]);
+
+    let command = format!("recommend {command}");
+    folder.write("new.csv", "id,Age,visits,plan\na,35,1,\n");
+    folder.run(&command).says(&["the table has no column age"]);
+    folder.write("new.csv", "id,age,visits,plan\na,old,1,\n");
+    folder.run(&command).fails(2, &["line 2", "\"age\" holds numbers"]);
+    folder
+        .run("recommend rules.csv new.csv --layout baskets --header")
+        .fails(2, &["--layout table"]);
+}
+
+#[test]
+fn rules_with_levels_need_the_catalog_that_they_were_mined_with() {
+    let catalog = "sku,name,shelf,aisle\n1,rye,bread,bakery\n2,brie,cheese,dairy\n";
+    let folder = Folder::with("list.csv", catalog);
+    folder.write("sales", "{1,2}{1,2}");
+    folder.write("new", "{1}");
+    let options = "--catalog list.csv --label name --levels shelf,aisle";
+    folder.run(&format!("rules sales {options} -o rules.csv")).ok();
+    let items = suggested(&folder, &format!("rules.csv new {options} --limit 9"));
+    assert_eq!(items, ["new#1 aisle=dairy", "new#1 brie", "new#1 shelf=cheese"]);
+    for (options, message) in [
+        ("", "the --catalog and --levels"),
+        ("--catalog list.csv --label name --levels shelf", "have no \"aisle\""),
+        ("--catalog list.csv --levels shelf,aisle", "the --label or --roll-up"),
+    ] {
+        folder.run(&format!("recommend rules.csv new {options}")).fails(2, &[message]);
+    }
+}
+
+#[test]
+fn a_basket_may_hold_several_labels_that_look_like_cells() {
+    let folder = Folder::with("sales", "{hat,size=S,size=M}");
+    folder.run("rules sales -o rules.csv").ok();
+    folder.write("small", "{size=S}");
+    assert_eq!(suggested(&folder, "rules.csv small"), ["small#1 hat", "small#1 size=M"]);
+    folder.write("hat", "{hat}");
+    folder.run("recommend rules.csv hat").fails(2, &["--plain-items"]);
+    assert_eq!(suggested(&folder, "rules.csv hat --plain-items"), ["hat#1 size=M", "hat#1 size=S"]);
+}
+
+#[test]
+fn anything_fuzzy_is_refused() {
+    let folder = Folder::with("days.csv", include_str!("../examples/days.csv"));
+    folder.write("rules.csv", RULES);
+    folder.run("rules days.csv --fuzzy -o fuzzy.csv").ok();
+    // Columns of two values give terms whose counts are all whole.
+    folder.write("flags.csv", "a,b\n0,0\n1,1\n");
+    folder.run("rules flags.csv --fuzzy -o whole.csv").ok();
+    for args in [
+        "fuzzy.csv days.csv --layout table",
+        "whole.csv flags.csv --layout table",
+        "rules.csv flags.csv --layout degrees",
+        "rules.csv days.csv --fuzzy",
+        "rules.csv days.csv --terms days.toml",
+    ] {
+        folder.run(&format!("recommend {args}")).fails(2, &["does not handle fuzzy rules"]);
+    }
+}
+
+#[test]
 fn each_basket_gets_the_rules_of_its_group() {
     let rules = "group,antecedent,consequent,count,confidence,lift\n\
                  N,{a},{b},5,0.5,2\n'=S,{a},{c},5,0.5,2\n";

@@ -3,25 +3,42 @@
 use cobasket_input::{Catalog, GROUP_MARK, InputError};
 use foldhash::HashMap;
 
+use crate::columns::{ColumnId, Columns};
 use crate::saved::SavedRules;
 
 /// The place of a label among those of the rules.
 pub type Item = u32;
 
+/// What one of a basket's labels gives it.
+#[derive(Clone, Copy)]
+pub enum Held {
+    Item(Item),
+    /// A value in this column, so that it needs no other.
+    Column(ColumnId),
+}
+
 pub struct Items {
     by_label: HashMap<String, Item>,
-    /// Turns a basket's products into the names that the rules were saved with.
+    columns: Columns,
     catalog: Option<Catalog>,
+    /// Whether the rules were saved with the catalog's names for products, rather than their ids.
+    has_names: bool,
     shown: Vec<String>,
     lacks_catalog: bool,
 }
 
 impl Items {
-    pub fn new(rules: &SavedRules, catalog: Option<Catalog>) -> Result<Self, InputError> {
+    pub fn new(
+        rules: &SavedRules,
+        columns: Columns,
+        catalog: Option<Catalog>,
+    ) -> Result<Self, InputError> {
         let labels = rules.labels();
         let mut items = Self {
             by_label: labels.iter().cloned().zip(0..).collect(),
+            columns,
             catalog: None,
+            has_names: false,
             shown: labels.to_vec(),
             lacks_catalog: false,
         };
@@ -32,7 +49,7 @@ impl Items {
         // Rules that were mined with this catalog hold none of the ids that it replaces.
         let is_id = |label: &String| catalog.entry(label).is_some() && !catalog.has_entry(label);
         if !labels.iter().any(is_id) {
-            items.catalog = Some(catalog);
+            items.has_names = true;
         } else if catalog.rolls_up() {
             return Err(InputError::new("these rules are about products, not their categories")
                 .at(rules.file())
@@ -41,7 +58,7 @@ impl Items {
         } else {
             items.shown = labels.iter().map(|label| catalog.name(label)).collect();
         }
-        Ok(items)
+        Ok(Self { catalog: Some(catalog), ..items })
     }
 
     /// Lets `label [id]` be found by its id, unless that could mean another item too.
@@ -49,10 +66,8 @@ impl Items {
         let mut by_id = HashMap::default();
         let mut has_bare_label = false;
         for (label, item) in labels.iter().zip(0..).filter(|(l, _)| !l.starts_with(GROUP_MARK)) {
-            match label.strip_suffix(']').and_then(|label| label.rsplit_once(" [")) {
-                Some((_, id)) => {
-                    _ = by_id.entry(id).and_modify(|o| *o = None).or_insert(Some(item))
-                }
+            match id_in(label) {
+                Some(id) => _ = by_id.entry(id).and_modify(|o| *o = None).or_insert(Some(item)),
                 None => has_bare_label = true,
             }
         }
@@ -62,14 +77,41 @@ impl Items {
         }
     }
 
-    /// The item that a basket's label stands for, if any rule holds it.
+    /// Shows `each` a basket's label as the rules would spell it, and then its ancestors.
     #[inline]
-    pub fn find(&self, label: &str) -> Option<Item> {
-        match &self.catalog {
-            Some(catalog) => self.by_label.get(&catalog.name(label)),
-            None => self.by_label.get(label),
+    pub fn for_each_name(&self, label: &str, mut each: impl FnMut(&str)) {
+        let Some(catalog) = &self.catalog else { return each(label) };
+        match self.has_names {
+            true => each(&catalog.name(label)),
+            false => each(label),
         }
-        .copied()
+        catalog.ancestors(label).for_each(|ancestor| each(&ancestor));
+    }
+
+    /// Shows `each` all that a basket's label gives it, as far as any rule cares.
+    #[inline]
+    pub fn for_each_held(&self, label: &str, mut each: impl FnMut(Held)) {
+        self.columns.for_each_held(label, &mut each);
+        self.for_each_name(label, |name| {
+            self.by_label.get(name).inspect(|&&item| each(Held::Item(item)));
+        });
+    }
+
+    /// Whether a rule's label is that of a product in the catalog.
+    pub fn is_in_catalog(&self, label: &str) -> bool {
+        self.catalog.as_ref().is_some_and(|catalog| {
+            catalog.knows(label)
+                || catalog.has_entry(label)
+                || id_in(label).is_some_and(|id| catalog.name(id) == label)
+        })
+    }
+
+    pub fn has_catalog(&self) -> bool {
+        self.catalog.is_some()
+    }
+
+    pub fn columns(&self) -> &Columns {
+        &self.columns
     }
 
     /// The label to write for each item.
@@ -80,4 +122,9 @@ impl Items {
     pub fn lacks_catalog(&self) -> bool {
         self.lacks_catalog
     }
+}
+
+/// The id of `label [id]`.
+fn id_in(label: &str) -> Option<&str> {
+    Some(label.strip_suffix(']')?.rsplit_once(" [")?.1)
 }

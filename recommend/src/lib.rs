@@ -1,8 +1,11 @@
 //! Suggests items for baskets from saved rules.
 //!
 //! `saved` reads the rules and ranks them, `index` puts them into each `trie`, and `search` walks
-//! the branches that a basket holds. `items` matches the labels of baskets to those of rules.
+//! the branches that a basket holds. `items` matches the labels of baskets to those of rules, with
+//! the help of `columns` for tables, and `fit` finds rules that these baskets could never meet.
 
+mod columns;
+mod fit;
 mod index;
 mod items;
 mod lines;
@@ -14,11 +17,12 @@ mod trie;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use cobasket_input::{Catalog, InputError, NamedBasket, NamedReader};
+use cobasket_input::{Catalog, InputError, Layout, NamedBasket, NamedReader};
 use cobasket_output::{Format, write_in_order};
 
+use columns::Columns;
 use index::Index;
-use items::{Item, Items};
+use items::{Held, Item, Items};
 use lines::Lines;
 use saved::Rule;
 pub use saved::{Order, SavedRules};
@@ -33,6 +37,12 @@ pub enum Error {
     /// The destination failed.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// The error for anything fuzzy, given the sign of it.
+pub fn refuse_degrees(sign: &str) -> InputError {
+    InputError::new(format!("{sign}; recommend does not handle fuzzy rules or --layout degrees"))
+        .hint("rules about ranges, mined with --layout table and without --fuzzy or --terms")
 }
 
 /// The formats in which suggestions can be written.
@@ -94,8 +104,18 @@ struct Suggestion<'a> {
 
 impl Recommender {
     /// A catalog translates between the baskets' ids and the rules' labels, or names the rules' ids.
-    pub fn new(rules: SavedRules, catalog: Option<Catalog>) -> Result<Self, InputError> {
-        let (items, index) = rayon::join(|| Items::new(&rules, catalog), || Index::new(&rules));
+    /// It also gives ancestors. `baskets` is set to read a table as it was read for mining.
+    pub fn new(
+        rules: SavedRules,
+        catalog: Option<Catalog>,
+        baskets: &mut NamedReader,
+    ) -> Result<Self, InputError> {
+        if baskets.layout() == Layout::Degrees {
+            return Err(refuse_degrees("these baskets hold their items to a degree"));
+        }
+        let columns = Columns::new(rules.labels(), baskets);
+        let (items, index) =
+            rayon::join(|| Items::new(&rules, columns, catalog), || Index::new(&rules));
         Ok(Self { items: items?, index, rules })
     }
 
@@ -116,9 +136,10 @@ impl Recommender {
         style: Style,
         out: &mut (dyn Write + Send),
     ) -> Result<Tally, Error> {
-        let Some(lines) = Lines::new(self, style) else {
+        if style.format == Format::Table {
             return table::write(self, baskets, style, out);
-        };
+        }
+        let lines = Lines::new(self, style);
         let mut header = Some(lines.header());
         let total = Mutex::new(Tally::default());
         while let Some(batches) = baskets.next_batches()? {
@@ -139,7 +160,7 @@ impl Recommender {
     }
 
     fn search(&self, style: Style) -> Search<'_> {
-        Search::new(&self.index, style.limit)
+        Search::new(&self.index, self.items.columns(), style.limit)
     }
 
     fn suggest<'s>(
@@ -149,9 +170,14 @@ impl Recommender {
         tally: &mut Tally,
     ) -> impl ExactSizeIterator<Item = Suggestion<'s>> + use<'s> {
         let mut is_recognised = false;
-        let items = basket.labels().filter_map(|label| self.items.find(label));
-        let offers =
-            search.best(items.inspect(|&item| is_recognised |= !self.rules.is_group(item)));
+        search.clear();
+        for label in basket.labels() {
+            self.items.for_each_held(label, |held| {
+                is_recognised |= matches!(held, Held::Item(item) if !self.rules.is_group(item));
+                search.add(held);
+            });
+        }
+        let offers = search.best();
         tally.add(Tally {
             baskets: 1,
             recognised: is_recognised.into(),

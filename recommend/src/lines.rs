@@ -1,23 +1,14 @@
 //! Suggestions as lines of CSV, TSV or JSON.
 
-use std::borrow::Cow;
-
 use cobasket_input::NamedBasket;
-use cobasket_output::{Format, in_braces};
+use cobasket_output::Dialect;
 
 use crate::items::Item;
 use crate::saved::SavedRules;
 use crate::{Recommender, Style, Suggestion};
-use cobasket_output::spreadsheet;
 
 const COLUMNS: [&str; 9] =
     ["basket", "group", "rank", "item", "antecedent", "consequent", "count", "confidence", "lift"];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Dialect {
-    Delimited(char),
-    Json,
-}
 
 pub struct Lines<'a> {
     rules: &'a SavedRules,
@@ -30,30 +21,21 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    /// `None` if the format is not one of lines.
-    pub fn new(recommender: &'a Recommender, style: Style) -> Option<Self> {
-        let dialect = match style.format {
-            Format::Csv => Dialect::Delimited(','),
-            Format::Tsv => Dialect::Delimited('\t'),
-            Format::Jsonl => Dialect::Json,
-            _ => return None,
-        };
-        let before = COLUMNS.map(|name| match (dialect, name == COLUMNS[0]) {
-            (Dialect::Delimited(_), true) => String::new(),
-            (Dialect::Delimited(delimiter), false) => delimiter.to_string(),
-            (Dialect::Json, true) => format!("{{\"{name}\":"),
-            (Dialect::Json, false) => format!(",\"{name}\":"),
+    pub fn new(recommender: &'a Recommender, style: Style) -> Self {
+        let labels = || recommender.items.shown().iter().map(String::as_str);
+        let dialect = Dialect::new(style.format, labels());
+        let (start, between, _) = dialect.line_marks();
+        let before = COLUMNS.map(|name| match name == COLUMNS[0] {
+            true => format!("{start}{}", dialect.key(name)),
+            false => format!("{between}{}", dialect.key(name)),
         });
-        let spell = |label: &String| (dialect.cell(label).into_owned(), dialect.member(label));
-        let spellings = recommender.items.shown().iter().map(spell).collect();
-        let has_groups = style.has_groups;
-        Some(Self { rules: &recommender.rules, dialect, has_groups, before, spellings })
+        let spell = |label| (dialect.spell_cell(label).into(), dialect.spell_label(label).into());
+        let (spellings, has_groups) = (labels().map(spell).collect(), style.has_groups);
+        Self { rules: &recommender.rules, dialect, has_groups, before, spellings }
     }
 
     pub fn header(&self) -> String {
-        let Dialect::Delimited(delimiter) = self.dialect else { return String::new() };
-        let names = COLUMNS.into_iter().filter(|&name| self.has_groups || name != "group");
-        names.collect::<Vec<_>>().join(&delimiter.to_string()) + "\n"
+        self.dialect.header(COLUMNS.into_iter().filter(|&name| self.has_groups || name != "group"))
     }
 
     /// Adds the lines of one basket to `text`.
@@ -69,11 +51,11 @@ impl<'a> Lines<'a> {
         let [name, group, rank, item, antecedent, consequent, count, confidence, lift] =
             self.before.each_ref().map(String::as_str);
         let start = text.len();
-        text.extend([name, &self.dialect.cell(&basket.name())]);
+        text.extend([name, &self.dialect.spell_cell(&basket.name())]);
         if self.has_groups {
-            text.extend([group, &self.dialect.cell(basket.group().unwrap_or_default())]);
+            text.extend([group, &self.dialect.spell_cell(basket.group().unwrap_or_default())]);
         }
-        let opening = start..text.len();
+        let (opening, (_, _, end)) = (start..text.len(), self.dialect.line_marks());
         let (mut whole, mut decimal) = (itoa::Buffer::new(), zmij::Buffer::new());
         for suggestion in suggestions {
             let rule = suggestion.rule;
@@ -85,45 +67,18 @@ impl<'a> Lines<'a> {
             self.write_set(self.rules.antecedent(rule), text);
             text.push_str(consequent);
             self.write_set(self.rules.consequent(rule), text);
-            // The count of a fuzzy rule is a sum of degrees.
-            let counted = decimal.format(rule.count);
-            text.extend([count, counted.strip_suffix(".0").unwrap_or(counted)]);
+            text.extend([count, whole.format(rule.count)]);
             text.extend([confidence, decimal.format(rule.confidence)]);
-            text.extend([lift, decimal.format(rule.lift)]);
-            text.push_str(if self.dialect == Dialect::Json { "}\n" } else { "\n" });
+            text.extend([lift, decimal.format(rule.lift), end]);
         }
     }
 
     fn write_set(&self, items: &[Item], text: &mut String) {
-        let members = items.iter().map(|&item| self.spellings[item as usize].1.as_str());
-        let [open, close] = match self.dialect {
-            Dialect::Json => ["[", "]"],
-            Dialect::Delimited('\t') if !members.clone().any(|m| m.contains(['\t', '"'])) => {
-                ["{", "}"]
-            }
-            Dialect::Delimited(_) => ["\"{", "}\""],
-        };
+        let (open, separator, close) = self.dialect.set_marks();
         text.push_str(open);
-        for (place, member) in members.enumerate() {
-            text.extend([if place > 0 { "," } else { "" }, member]);
+        for (place, &item) in items.iter().enumerate() {
+            text.extend([if place > 0 { separator } else { "" }, &self.spellings[item as usize].1]);
         }
         text.push_str(close);
-    }
-}
-
-impl Dialect {
-    fn cell(self, text: &str) -> Cow<'_, str> {
-        match self {
-            Self::Json => self.member(text).into(),
-            Self::Delimited(delimiter) => spreadsheet::cell(text, delimiter),
-        }
-    }
-
-    /// A member that holds a quote is always in a quoted cell, so its quotes are doubled here.
-    fn member(self, label: &str) -> String {
-        match self {
-            Self::Json => serde_json::to_string(label).expect("a string is JSON"),
-            Self::Delimited(_) => in_braces(label).replace('"', "\"\""),
-        }
     }
 }

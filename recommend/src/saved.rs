@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::path::Path;
 
 use cobasket_input::{Cells, GROUP_MARK, InputError, Labels, ReadOptions, TableReader};
+use cobasket_output::spreadsheet::unguarded;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::items::Item;
-use cobasket_output::spreadsheet::unguarded;
+use crate::refuse_degrees;
 
 const COLUMNS: [&str; 5] = ["antecedent", "consequent", "count", "confidence", "lift"];
 
@@ -36,7 +37,7 @@ pub struct SavedRules {
 pub(crate) struct Rule {
     /// Where its antecedent starts, its consequent starts and it ends, in a list of items.
     bounds: [usize; 3],
-    pub count: f64,
+    pub count: u64,
     pub confidence: f64,
     pub lift: f64,
 }
@@ -107,8 +108,8 @@ impl SavedRules {
 
     fn rank(&mut self, order: Order) {
         let measures = |rule: &Rule| match order {
-            Order::Confidence => [rule.confidence, rule.lift, rule.count],
-            Order::Lift => [rule.lift, rule.confidence, rule.count],
+            Order::Confidence => (rule.confidence, rule.lift, rule.count),
+            Order::Lift => (rule.lift, rule.confidence, rule.count),
         };
         let mut rules = std::mem::take(&mut self.rules);
         let sides = |rule: &Rule| [self.conditions(rule), self.consequent(rule)];
@@ -171,6 +172,14 @@ fn find_columns(table: &TableReader) -> Result<[usize; 5], InputError> {
     Ok(columns)
 }
 
+fn whole_count(row: &Cells<'_>, column: usize) -> Result<u64, InputError> {
+    match row.number(column)? {
+        ..0.0 => Err(row.refuse(column, "a count")),
+        count if count.fract() == 0.0 => Ok(count as u64),
+        count => Err(refuse_degrees(&format!("a count of {count} is a sum of degrees"))),
+    }
+}
+
 impl Part {
     fn add(
         &mut self,
@@ -187,7 +196,7 @@ impl Part {
         row.set(consequent, |label| self.labels.push(label))?;
         let rule = Rule {
             bounds: [start, middle, self.labels.len()],
-            count: row.number(count)?,
+            count: whole_count(row, count)?,
             confidence: row.number(confidence)?,
             lift: row.number(lift)?,
         };

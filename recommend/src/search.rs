@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use crate::columns::Columns;
 use crate::index::Index;
-use crate::items::Item;
+use crate::items::{Held, Item};
 use crate::trie::{Key, Node, Offer, Trie};
 
 /// A binary search costs about as much as testing this many children.
@@ -12,11 +13,14 @@ const SEARCH_COST: usize = 8;
 /// One thread's working memory.
 pub struct Search<'a> {
     index: &'a Index,
+    columns: &'a Columns,
     limit: usize,
     /// The keys of the basket, sorted.
     basket: Vec<Key>,
     /// For each key, its place in `basket` counted from 1, or 0.
     places: Vec<u32>,
+    /// For each column, whether the basket has a value in it.
+    has_column: Vec<bool>,
     pending: Vec<Visit>,
     /// The best offers so far, best first, each of a different item.
     best: Vec<Offer>,
@@ -32,22 +36,42 @@ struct Visit {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(index: &'a Index, limit: usize) -> Self {
-        let places = vec![0; index.key_of.len()];
-        Self { index, limit, basket: Vec::new(), places, pending: Vec::new(), best: Vec::new() }
+    pub fn new(index: &'a Index, columns: &'a Columns, limit: usize) -> Self {
+        Self {
+            index,
+            columns,
+            limit,
+            basket: Vec::new(),
+            places: vec![0; index.key_of.len()],
+            has_column: vec![false; columns.all().len()],
+            pending: Vec::new(),
+            best: Vec::new(),
+        }
+    }
+
+    /// Starts on an empty basket.
+    pub fn clear(&mut self) {
+        self.basket.drain(..).for_each(|key| self.places[key as usize] = 0);
+        self.has_column.fill(false);
+    }
+
+    #[inline]
+    pub fn add(&mut self, held: Held) {
+        match held {
+            Held::Item(item) => self.basket.push(self.index.key_of[item as usize]),
+            Held::Column(column) => self.has_column[column as usize] = true,
+        }
     }
 
     /// The best offers of items that the basket lacks, best first.
-    pub fn best(&mut self, items: impl Iterator<Item = Item>) -> &[Offer] {
-        self.basket.drain(..).for_each(|key| self.places[key as usize] = 0);
-        self.basket.extend(items.map(|item| self.index.key_of[item as usize]));
+    pub fn best(&mut self) -> &[Offer] {
         self.basket.sort_unstable();
         self.basket.dedup();
         (self.basket.iter().zip(1..)).for_each(|(&key, place)| self.places[key as usize] = place);
 
         self.best.clear();
         for (owner, trie) in &self.index.tries {
-            if !owner.is_some_and(|item| self.holds(item)) {
+            if owner.is_none_or(|item| self.lacks(item)) {
                 self.walk(trie, owner.is_some());
             }
         }
@@ -67,7 +91,7 @@ impl<'a> Search<'a> {
                 if offer.rule > bound {
                     break;
                 }
-                if !self.holds(offer.item) {
+                if self.lacks(offer.item) {
                     self.take(offer);
                     bound = if has_one_item { offer.rule } else { self.last_rule() };
                 }
@@ -77,8 +101,9 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn holds(&self, item: Item) -> bool {
-        self.places[self.index.key_of[item as usize] as usize] != 0
+    fn lacks(&self, item: Item) -> bool {
+        self.places[self.index.key_of[item as usize] as usize] == 0
+            && self.columns.of(item).is_none_or(|column| !self.has_column[column as usize])
     }
 
     /// The rule of the last suggestion, once there are enough.

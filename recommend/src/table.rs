@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use cobasket_input::{NamedBasket, NamedReader};
-use cobasket_output::{grouped, in_braces, lay_out, percent, printable};
+use cobasket_output::{grouped, lay_out, listed, percent, printable};
 
 use crate::{Error, Recommender, Style, Suggestion, Tally};
 
@@ -37,13 +37,12 @@ fn row(recommender: &Recommender, basket: NamedBasket<'_>, suggestion: &Suggesti
         None => basket.name().into_owned(),
     };
     let antecedent = recommender.rules.antecedent(rule).iter();
-    let antecedent: Vec<_> = antecedent.map(|&item| in_braces(&shown[item as usize])).collect();
     vec![
         printable(&name),
         printable(&shown[suggestion.item as usize]),
-        printable(&antecedent.join(", ")),
+        listed(antecedent.map(|&item| shown[item as usize].as_str())),
         percent(rule.confidence),
         format!("{:.2}", rule.lift),
-        grouped(rule.count.round() as u64),
+        grouped(rule.count),
     ]
 }

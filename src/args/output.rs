@@ -1,7 +1,7 @@
 //! The options that say how results are written.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -21,7 +21,7 @@ pub struct OutputArgs {
     output: Option<PathBuf>,
 
     /// [default: by the extension of --output; else the 20 best as a table on a terminal, and CSV in a pipe]
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
+    #[arg(long, ignore_case = true, value_parser = OutputArgs::format_parser(|_| true))]
     format: Option<Format>,
 
     /// Add a column for each of these measures, or for all
@@ -45,6 +45,18 @@ pub struct OutputArgs {
     pub summary: Option<PathBuf>,
 }
 
+/// What follows from where results go.
+pub struct Outlet {
+    pub format: Format,
+    /// No format was asked for on a terminal, so a few rows will do.
+    pub is_glance: bool,
+    /// That of the terminal, if they go to one.
+    pub width: Option<u16>,
+}
+
+/// Which formats a command can write.
+type Offered = fn(Format) -> bool;
+
 impl OutputArgs {
     /// `None` for standard output.
     pub fn file(&self) -> Option<&PathBuf> {
@@ -53,19 +65,8 @@ impl OutputArgs {
 
     /// `is_possible` says which measures `all` stands for.
     pub fn style(&self, is_possible: impl Fn(Measure) -> bool) -> Result<Style, Failure> {
-        let on_terminal = self.file().is_none() && io::stdout().is_terminal();
-        let format = match (self.format, self.file()) {
-            (Some(format), _) if format.is_binary() && on_terminal => {
-                return Err(Failure::Usage("a terminal cannot show that format\n  try: -o FILE".to_owned()));
-            }
-            (Some(format), _) => format,
-            (None, Some(path)) => Format::for_file(path).ok_or_else(|| {
-                let formats = Format::names().collect::<Vec<_>>().join(", ");
-                Failure::Usage(format!("no format goes with the name {}\n  try: another extension, or --format with one of {formats}", path.display()))
-            })?,
-            (None, None) if on_terminal => Format::Table,
-            (None, None) => Format::Csv,
-        };
+        let Outlet { format, is_glance, width } =
+            OutputArgs::outlet(self.file().map(PathBuf::as_path), self.format, |_| true)?;
         let all = || Measure::all().filter(|&measure| is_possible(measure)).collect();
         Ok(Style {
             format,
@@ -75,12 +76,41 @@ impl OutputArgs {
                 .flat_map(|measure| measure.map_or_else(all, |measure| vec![measure]))
                 .collect(),
             sort: self.sort,
-            limit: self
-                .limit
-                .or((on_terminal && self.format.is_none()).then_some(ROWS_ON_A_TERMINAL)),
-            width: on_terminal.then(terminal_width),
+            limit: self.limit.or(is_glance.then_some(ROWS_ON_A_TERMINAL)),
+            width,
         })
     }
+
+    /// Settles `-o` and `--format` for any command. No `file` is standard output.
+    pub fn outlet(
+        file: Option<&Path>,
+        asked: Option<Format>,
+        is_offered: Offered,
+    ) -> Result<Outlet, Failure> {
+        let on_terminal = file.is_none() && io::stdout().is_terminal();
+        let format = match (asked, file) {
+            (Some(format), _) if format.is_binary() && on_terminal => {
+                return Err(Failure::Usage("a terminal cannot show that format\n  try: -o FILE".to_owned()));
+            }
+            (Some(format), _) => format,
+            (None, Some(path)) => Format::for_file(path).filter(|&format| is_offered(format)).ok_or_else(|| {
+                let formats = format_names(is_offered).collect::<Vec<_>>().join(", ");
+                Failure::Usage(format!("no format goes with the name {}\n  try: another extension, or --format with one of {formats}", path.display()))
+            })?,
+            (None, None) if on_terminal => Format::Table,
+            (None, None) => Format::Csv,
+        };
+        let is_glance = on_terminal && asked.is_none();
+        Ok(Outlet { format, is_glance, width: on_terminal.then(terminal_width) })
+    }
+
+    pub fn format_parser(is_offered: Offered) -> impl TypedValueParser<Value = Format> {
+        PossibleValuesParser::new(format_names(is_offered)).try_map(|name| name.parse::<Format>())
+    }
+}
+
+fn format_names(is_offered: Offered) -> impl Iterator<Item = &'static str> {
+    Format::names().filter(move |name| name.parse().is_ok_and(is_offered))
 }
 
 pub fn terminal_width() -> u16 {

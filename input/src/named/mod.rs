@@ -13,6 +13,7 @@ use crate::opener::Naming;
 use crate::options::{Layout, ReadOptions};
 use crate::parallel::map_pieces;
 use crate::reader::Reader;
+use rows::MinedColumns;
 
 const PIECE_BYTES: usize = 32 << 10;
 const PIECES_AT_ONCE: usize = 256;
@@ -24,6 +25,11 @@ pub struct NamedReader {
     /// Gone when all is read.
     reader: Option<Reader>,
     description: String,
+    layout: Layout,
+    table_columns: Vec<String>,
+    mined: MinedColumns,
+    /// Batches that were looked at, and are still to be given.
+    peeked: Option<Vec<NamedBatch>>,
     /// The file that the last batch came from, and the number of its records so far.
     counted: (Arc<str>, u64),
 }
@@ -54,12 +60,23 @@ impl NamedReader {
         let mut options = options.clone();
         options.ignore.extend(id.map(str::to_owned));
         let naming = id.map_or(Naming::Likely, |id| Naming::Column(id.to_owned()));
+        let mined = MinedColumns::new(options.categorical.clone());
         let reader = Reader::open_with(paths, options, naming)?;
         if id.is_some() && reader.layout() == Layout::Long {
             return Err(InputError::new("--basket already names each basket").hint("no --id"));
         }
-        let description = reader.description();
-        Ok(Self { reader: Some(reader), description, counted: Default::default() })
+        let (layout, plan) = (reader.layout(), &reader.first.plan);
+        let columns = (0..plan.names.len()).filter(|&column| plan.holds_items(column));
+        let table_columns = columns.filter(|_| layout == Layout::Table);
+        Ok(Self {
+            description: reader.description(),
+            layout,
+            table_columns: table_columns.map(|column| plan.name(column).to_owned()).collect(),
+            mined,
+            peeked: None,
+            reader: Some(reader),
+            counted: Default::default(),
+        })
     }
 
     /// What is read and how.
@@ -67,15 +84,40 @@ impl NamedReader {
         &self.description
     }
 
+    /// The layout that was asked for or found.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The columns of the first file that give items, if it is a table.
+    pub fn table_columns(&self) -> &[String] {
+        &self.table_columns
+    }
+
+    /// Has a column of a table read as it was when mining gave it these single `values`, and
+    /// perhaps ranges. A few rows may not show what it holds.
+    pub fn read_as_mined(&mut self, column: &str, values: &[&str], has_ranges: bool) {
+        self.mined.add(column, values, has_ranges);
+    }
+
+    /// The batches that will come next.
+    pub fn peek(&mut self) -> Result<&[NamedBatch]> {
+        self.peeked = self.next_batches()?;
+        Ok(self.peeked.as_deref().unwrap_or_default())
+    }
+
     /// The next batches, or `None` after the last.
     pub fn next_batches(&mut self) -> Result<Option<Vec<NamedBatch>>> {
+        if self.peeked.is_some() {
+            return Ok(self.peeked.take());
+        }
         let Some(mut reader) = self.reader.take() else { return Ok(None) };
         if reader.layout() == Layout::Long {
             return keyed::read(reader).map(Some);
         }
         let pieces = std::iter::from_fn(|| reader.next_piece(PIECE_BYTES).transpose());
         let mut batches = map_pieces(pieces, PIECES_AT_ONCE, |(reading, piece)| {
-            rows::parse(&reading, &piece.into_chunk()?)
+            rows::parse(&reading, &self.mined, &piece.into_chunk()?)
         })?;
         self.reader = (batches.len() == PIECES_AT_ONCE).then_some(reader);
         batches.iter_mut().for_each(|batch| self.continue_count(batch));
@@ -114,7 +156,8 @@ impl<'a> NamedBasket<'a> {
         }
     }
 
-    /// Its labels, which may repeat. Under `--by`, one of them starts with [`GROUP_MARK`].
+    /// Its labels, which may repeat. A number in a table is spelled as mining spells a range of
+    /// one value. Under `--by`, one of them starts with [`GROUP_MARK`].
     pub fn labels(self) -> impl DoubleEndedIterator<Item = &'a str> {
         let NamedBatch { labels, ends, .. } = self.batch;
         let start = self.index.checked_sub(1).map_or(0, |before| ends[before]);

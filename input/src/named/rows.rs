@@ -1,15 +1,96 @@
 //! Names baskets that are each one row.
 
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
 use super::NamedBatch;
 use crate::chunk::{Chunk, Lines};
-use crate::error::Result;
+use crate::columns::{argument, find_columns};
+use crate::error::{InputError, Result, excerpt};
 use crate::limits::check_label;
 use crate::opener::Reading;
-use crate::plan::{GroupLabels, Item};
+use crate::plan::{Cells, GroupLabels, Item, Items, Plan};
 use crate::syntax::{Syntax, Unit, trim};
+use crate::value::read_number;
 
-pub(super) fn parse(reading: &Reading, chunk: &Chunk) -> Result<NamedBatch> {
+/// What the items of saved rules show of the table that they were mined from.
+pub(super) struct MinedColumns {
+    by_name: HashMap<String, Mined>,
+    categorical: Vec<String>,
+}
+
+enum Mined {
+    Ranges,
+    /// Numbers spelled as mining spells them, though a column of words may hold those too.
+    Values,
+    /// Numbers beside words, or spelled as only a word would stay: `007`, `1.50`.
+    Names,
+    /// No number at all. It has an example.
+    Words(String),
+}
+
+impl MinedColumns {
+    pub fn new(categorical: Vec<String>) -> Self {
+        Self { by_name: HashMap::default(), categorical }
+    }
+
+    pub fn add(&mut self, column: &str, values: &[&str], has_ranges: bool) {
+        let is_plain = |value: &&str| {
+            value
+                .parse()
+                .is_ok_and(|number: f64| number.is_finite() && number.to_string() == *value)
+        };
+        let mined = match values {
+            _ if has_ranges => Mined::Ranges,
+            [] => return,
+            _ if values.iter().all(is_plain) => Mined::Values,
+            _ if values.iter().any(|value| read_number(value, None).next().is_some()) => {
+                Mined::Names
+            }
+            [example, ..] => Mined::Words(format!("{column}={example}")),
+        };
+        self.by_name.insert(column.to_owned(), mined);
+    }
+
+    /// The plan, with what mining judged in place of what this file's first rows suggest.
+    fn amend<'p>(&self, plan: &'p Plan) -> Result<Cow<'p, Plan>> {
+        let Items::Table { ignored, columns } = &plan.items else { return Ok(Cow::Borrowed(plan)) };
+        let categorical = find_columns(&plan.names, &self.categorical)?;
+        let mut columns = columns.clone();
+        for (place, column) in columns.iter_mut().enumerate() {
+            column.cells = match (self.by_name.get(plan.name(place)), column.cells) {
+                _ if categorical.contains(&place) => Cells::Words,
+                (Some(Mined::Ranges), _) | (Some(Mined::Values), Cells::WordsSoFar) => {
+                    Cells::Numbers
+                }
+                // No rule is about the column, so nothing in it can be a fault.
+                (Some(Mined::Names) | None, _) => Cells::Words,
+                (_, judged) => judged,
+            };
+        }
+        let items = Items::Table { ignored: ignored.clone(), columns };
+        Ok(Cow::Owned(Plan { items, ..plan.clone() }))
+    }
+
+    /// Fuzzy terms look like words, and no number would ever match them.
+    fn check_number(&self, plan: &Plan, column: usize) -> Result<()> {
+        let name = plan.name(column);
+        let Some(Mined::Words(example)) = self.by_name.get(name) else { return Ok(()) };
+        let (name, example) = (excerpt(name), excerpt(example));
+        let cause = format!(
+            "{name} holds numbers, but the rules have words such as {example}; recommend does not handle fuzzy rules"
+        );
+        let column = argument(&plan.names, &[column]);
+        Err(InputError::new(cause)
+            .hint("mining the rules without --fuzzy and --terms")
+            .hint(format!("--categorical {column}, if those words are not fuzzy terms")))
+    }
+}
+
+pub(super) fn parse(reading: &Reading, mined: &MinedColumns, chunk: &Chunk) -> Result<NamedBatch> {
     let Reading { origin, plan, id, .. } = reading;
+    let plan = &*mined.amend(plan)?;
     // Braces and JSON may put any number of baskets on a line.
     let is_counted = matches!(origin.syntax, Syntax::Braces | Syntax::Numbered(Unit::Line));
     let mut batch = NamedBatch { file: origin.file.clone(), ..NamedBatch::default() };
@@ -25,7 +106,10 @@ pub(super) fn parse(reading: &Reading, chunk: &Chunk) -> Result<NamedBatch> {
             plan.for_each_item(row, &mut scratch, |item| {
                 let label = match item {
                     Item::Label(label) => trim(label),
-                    Item::Number { column, value, .. } => &format!("{}={value}", plan.name(column)),
+                    Item::Number { column, value, .. } => {
+                        mined.check_number(plan, column)?;
+                        &format!("{}={value}", plan.name(column))
+                    }
                 };
                 match label {
                     "" => Ok(()),

@@ -1,0 +1,102 @@
+//! Items of the form `column=value`: the cells of a table, and ranges of numbers.
+
+use cobasket_input::{GROUP_MARK, Layout, NamedReader, is_missing};
+use cobasket_output::as_range;
+use foldhash::HashMap;
+
+use crate::items::{Held, Item};
+
+/// The place of a column among those that rules name.
+pub type ColumnId = u32;
+
+#[derive(Default)]
+pub struct Columns {
+    ids: HashMap<String, ColumnId>,
+    columns: Vec<Column>,
+    /// By item.
+    column_of: Vec<Option<ColumnId>>,
+    /// Whether a basket is a row of a table. If not, it may hold many values of a column.
+    are_cells: bool,
+}
+
+pub struct Column {
+    pub name: String,
+    pub items: Vec<Item>,
+    /// The ends of each item that is a range of several values.
+    ranges: Vec<([f64; 2], Item)>,
+}
+
+impl Columns {
+    /// `labels` are those of the rules. The reader is told what they show of each column.
+    pub fn new(labels: &[String], baskets: &mut NamedReader) -> Self {
+        let mut columns = Self { are_cells: baskets.layout() == Layout::Table, ..Self::default() };
+        // A name may itself hold `=`, so the known names come before any that is guessed.
+        let ranged = labels.iter().filter_map(|label| Some(as_range(label)?.0));
+        for name in baskets.table_columns().iter().map(String::as_str).chain(ranged) {
+            if !name.starts_with(GROUP_MARK) {
+                columns.add(name);
+            }
+        }
+        for (label, item) in labels.iter().zip(0..) {
+            let id = columns.split(label).map(|(id, _)| id);
+            let id = id.or_else(|| Some(columns.add(likely_column(label)?)));
+            if let Some(column) = id.map(|id| &mut columns.columns[id as usize]) {
+                column.items.push(item);
+                column.ranges.extend(as_range(label).map(|(_, ends)| (ends, item)));
+            }
+            columns.column_of.push(id);
+        }
+        for Column { name, items, ranges } in &columns.columns {
+            let value = |&item: &Item| &labels[item as usize][name.len() + 1..];
+            let values: Vec<&str> = items.iter().map(value).collect();
+            baskets.read_as_mined(name, &values, !ranges.is_empty());
+        }
+        columns
+    }
+
+    fn add(&mut self, name: &str) -> ColumnId {
+        *self.ids.entry(name.to_owned()).or_insert_with(|| {
+            self.columns.push(Column { name: name.to_owned(), items: vec![], ranges: vec![] });
+            self.columns.len() as ColumnId - 1
+        })
+    }
+
+    /// The known column with the longest name that starts a label, and the value after it.
+    #[inline]
+    pub fn split<'l>(&self, label: &'l str) -> Option<(ColumnId, &'l str)> {
+        if self.columns.is_empty() {
+            return None;
+        }
+        let mut signs = label.rmatch_indices('=');
+        signs.find_map(|(at, _)| Some((*self.ids.get(&label[..at])?, &label[at + 1..])))
+    }
+
+    /// By id.
+    pub fn all(&self) -> &[Column] {
+        &self.columns
+    }
+
+    #[inline]
+    pub fn of(&self, item: Item) -> Option<ColumnId> {
+        self.column_of[item as usize]
+    }
+
+    /// Shows `each` the column that a basket's label settles, and the ranges that it is in.
+    #[inline]
+    pub fn for_each_held(&self, label: &str, mut each: impl FnMut(Held)) {
+        let Some((id, value)) = self.split(label) else { return };
+        let ranges = &self.columns[id as usize].ranges;
+        if self.are_cells || !(ranges.is_empty() || is_missing(value)) {
+            each(Held::Column(id));
+        }
+        if let Ok(value) = value.parse::<f64>() {
+            let met = ranges.iter().filter(|([least, most], _)| (least..=most).contains(&&value));
+            met.for_each(|&(_, item)| each(Held::Item(item)));
+        }
+    }
+}
+
+fn likely_column(label: &str) -> Option<&str> {
+    let (name, value) = label.split_once('=')?;
+    (!name.is_empty() && !value.is_empty() && !name.starts_with(GROUP_MARK)).then_some(name)
+}
