@@ -194,6 +194,15 @@ fn the_rules_that_lack_interest_are_counted() {
 }
 
 #[test]
+fn an_answer_that_interest_emptied_says_so() {
+    let folder = Folder::with("members.csv", include_str!("../examples/members.csv"));
+    let args = "rules members.csv --layout table --min-count 3 --min-length 3 --min-confidence 1";
+    let run = folder.run(&format!("{args} --consequent-from plan=daytime --format html"));
+    run.says(&["found 0 rules", "try: --min-interest 0"]);
+    assert_eq!(data_of(&run.ok())["uninteresting"], 1);
+}
+
+#[test]
 fn a_range_is_placed_among_the_values_of_its_column() {
     let folder = Folder::with("t.csv", "x,y\n1,1\n2,2\n3,3\n4,4\n,5\n");
     let args = "itemsets t.csv --cuts x=2,4 --max-range-support 60% --exclude y=* --exclude x=1";
