@@ -8,15 +8,14 @@ from .options import parse_options
 from .programs.cobasket import Cobasket, build
 from .report import describe_set_up
 from .suites.formats import formats
+from .suites.kinds import kinds
 from .suites.measures import measures
 from .suites.mining import closed, cluster, generated, itemsets, maximal, rules
 from .suites.sales import sales
 from .suites.suite import Findings, Setting
 
-SUITES = {
-    suite.__name__: suite
-    for suite in (itemsets, closed, maximal, rules, generated, cluster, formats, sales, measures)
-}
+RACES = (itemsets, closed, maximal, rules, generated, cluster, formats, sales, kinds)
+SUITES = {suite.__name__: suite for suite in (*RACES, measures)}
 
 
 def main() -> int:

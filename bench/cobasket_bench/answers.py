@@ -13,6 +13,7 @@ BLOCK_BYTES = 16 << 20
 class Syntax(Enum):
     ITEMSETS = auto()  # 1 5 9 (3)
     RULES = auto()  # 1 5 => 9 (3)
+    FUZZY_RULES = auto()  # 1 5 => 9 (2.75)
     REVERSED_RULES = auto()  # 9 <- 1 5 (3)
     RULES_CSV = auto()  # "{1,5}",{9},3
 
@@ -64,6 +65,8 @@ def _fingerprint(block: pl.DataFrame) -> Fingerprint:
 def _hashed_blocks(path: Path, syntax: Syntax) -> Iterator[pl.DataFrame]:
     """A row for each result: a hash of each of its sets, and its count."""
     count = pl.col("count").cast(pl.UInt64)
+    if syntax is Syntax.FUZZY_RULES:
+        count = (pl.col("count").cast(pl.Float64) * 1e6).round().cast(pl.UInt64)
     if syntax is Syntax.RULES_CSV:
         sides = [pl.col(side).str.strip_chars("{}") for side in ("antecedent", "consequent")]
         rules = pl.read_csv(path, infer_schema=False)
@@ -85,7 +88,7 @@ def _fimi_sets(syntax: Syntax) -> list[pl.Expr]:
     items = pl.col("items")
     if syntax is Syntax.ITEMSETS:
         return [items]
-    arrow, order = (" => ", (0, 1)) if syntax is Syntax.RULES else (" <- ", (1, 0))
+    arrow, order = (" <- ", (1, 0)) if syntax is Syntax.REVERSED_RULES else (" => ", (0, 1))
     return [items.str.splitn(arrow, 2).struct[side] for side in order]
 
 

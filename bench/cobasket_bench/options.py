@@ -23,6 +23,7 @@ class Options:
     only: Sequence[str]
     rows: int
     millions: Sequence[int]
+    times: Sequence[int]
     method: Method
 
     def selects(self, row: str) -> bool:
@@ -44,7 +45,7 @@ def parse_options(suites: Sequence[str]) -> Options:
         metavar="SUITE",
         help=f"{', '.join(suites)} (default: itemsets, or generated without --data)",
     )
-    add("--data", type=_existing, metavar="DIR", help="the folder that holds fimi/ and stores/")
+    add("--data", type=_existing, metavar="DIR", help="the folder that holds fimi/ and the rest")
     add("--cobasket", type=_existing, metavar="PATH", help="use this binary; do not build one")
     add("--python", type=_existing, metavar="PATH", help="an interpreter with the Python peers")
     add("--peers", type=_peers, metavar="A,B", help=f"all, none, or of: {', '.join(PEER_NAMES)}")
@@ -58,6 +59,13 @@ def parse_options(suites: Sequence[str]) -> Options:
         default=[1, 10],
         metavar="A,B",
         help="of baskets, for `generated` and `cluster` (default: 1,10)",
+    )
+    add(
+        "--times",
+        type=_sizes,
+        default=[1, 100],
+        metavar="A,B",
+        help="the 32,561 rows of adult.csv, for `kinds` (default: 1,100)",
     )
     add("--time-limit", type=float, default=600, metavar="SECONDS", help="a run (default: 600)")
     add(
@@ -81,6 +89,7 @@ def parse_options(suites: Sequence[str]) -> Options:
         only=given.only,
         rows=given.rows,
         millions=given.millions,
+        times=given.times,
         method=Method(given.runs, given.output == "file", limits),
     )
 

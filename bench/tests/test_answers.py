@@ -52,6 +52,12 @@ def test_a_rule_is_the_same_in_every_syntax_but_keeps_its_direction(tmp_path: Pa
     assert read(tmp_path, "9 => 1 5 (3)\n", Syntax.RULES) != rule
 
 
+def test_a_sum_of_degrees_is_compared_to_the_millionth(tmp_path: Path) -> None:
+    rule = read(tmp_path, "1 => 9 (3200000.5)\n", Syntax.FUZZY_RULES)
+    assert read(tmp_path, "1 => 9 (3200000.500000)\n", Syntax.FUZZY_RULES) == rule
+    assert read(tmp_path, "1 => 9 (3200000.500001)\n", Syntax.FUZZY_RULES) != rule
+
+
 @pytest.mark.parametrize("line", ["1 2\n", "1 2 (0.5)\n"])
 def test_a_line_without_a_count_is_refused(tmp_path: Path, line: str) -> None:
     with pytest.raises(ValueError):

@@ -24,7 +24,7 @@ PACKAGES_NEEDED = {
 MINERS_OFFERING = {Kind.CLOSED: ("pyfim",), Kind.MAXIMAL: ("pyfim", "mlxtend")}
 
 
-def _script_entrant(name: str, command: list[str], job: Job) -> Entrant:
+def script_entrant(name: str, command: list[str], job: Job) -> Entrant:
     return Entrant(
         name,
         command=lambda output: [*command, str(output or os.devnull)],
@@ -65,7 +65,7 @@ class PythonRoute:
 
     def entrant(self, job: Job) -> Entrant:
         script = [self._interpreter, "-m", "cobasket_bench.routes"]
-        entrant = _script_entrant(self.name, [*script, self.miner, self.loader, job.to_json()], job)
+        entrant = script_entrant(self.name, [*script, self.miner, self.loader, job.to_json()], job)
         if self.miner == "pyspark":
             return replace(
                 entrant, start_up_seconds=lambda log: float(find(r"start-up: ([\d.]+)$", log))
@@ -94,4 +94,4 @@ class Arules:
         target = repr(job.float_confidence) if job.wants_rules else job.kind
         script = str(PACKAGE / "routes" / "arules.R")
         command = ["Rscript", script, job.path, repr(job.float_support), target]
-        return _script_entrant(self.name, command, job)
+        return script_entrant(self.name, command, job)
