@@ -52,6 +52,11 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
     }
     destination.finish().map_err(|error| Failure::writing(&name, error))?;
 
+    let is_glance =
+        args.output.limit.is_none() && style.limit.is_some_and(|limit| (limit as u64) < results);
+    if is_glance && !args.output.count_only && style.sort.is_none() {
+        output::digest(&answer, &style).map_err(explain)?.into_iter().for_each(say);
+    }
     say(closing_line(&answer, results, &args.output, &style, started.elapsed()));
     advice::about_small_groups(&answer)
         .into_iter()
@@ -104,7 +109,7 @@ fn closing_line(
         format!("found {} {among}, in {:.2} s", counted(results, noun), elapsed.as_secs_f64());
     match style.limit.filter(|&limit| (limit as u64) < results && !args.count_only) {
         Some(limit) if args.limit.is_none() => {
-            format!("{found}\nthese are the {limit} best; -o {noun}s.csv saves them all")
+            format!("{found}\nshowed the {limit} best; -o {noun}s.csv saves them all")
         }
         Some(limit) => format!("{found}; kept the {limit} best"),
         None => found,

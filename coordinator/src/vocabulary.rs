@@ -113,6 +113,16 @@ impl Vocabulary {
         self.first_items
     }
 
+    /// Whether any items are ranges or terms of one column, or a product and its ancestors.
+    pub fn has_rivals(&self) -> bool {
+        self.rivals.is_some()
+    }
+
+    /// Whether two items are related in that way, and so never meet.
+    pub fn are_rivals(&self, a: ItemId, b: ItemId) -> bool {
+        self.rivals().is_some_and(|rivals| rivals.are(a, b))
+    }
+
     pub(crate) fn rivals(&self) -> Option<&Rivals> {
         self.rivals.as_ref()
     }

@@ -27,7 +27,7 @@ pub use notation::{Dialect, in_braces};
 pub use numbers::{amount, counted, decimals, grouped, percent, with_decimals};
 pub use ordered::write_in_order;
 pub use report::{Provenance, Scale, ScaleItem, how_degrees_combine, uninteresting_rules};
-pub use table::{as_range, lay_out, listed, printable};
+pub use table::{as_range, digest, lay_out, listed, printable};
 
 use columns::Columns;
 use results::Results;

@@ -1,5 +1,6 @@
 //! Results as a table for a person.
 
+mod digest;
 mod layout;
 
 use std::io::Write;
@@ -18,6 +19,34 @@ pub fn write(
     results: Results<'_, '_>,
     out: &mut dyn Write,
 ) -> Result<u64, Error> {
+    let (header, texts, cells) = columns(answer, style);
+    let mut rows = Vec::new();
+    let total = results.for_each_batch(
+        |batch: &mut Vec<_>, row| batch.push(cells(row)),
+        |batch| {
+            rows.extend(batch);
+            Ok(())
+        },
+    )?;
+    out.write_all(lay_out(header, texts, rows, style.width).as_bytes())?;
+    Ok(total)
+}
+
+/// A heading and a table of a few short rules, if the best ones are likely to be long and alike.
+pub fn digest(answer: &Answer, style: &Style) -> Result<Option<String>, Error> {
+    let (header, texts, cells) = columns(answer, style);
+    let rows: Vec<_> = digest::pick(answer)?.iter().map(|row| cells(&row.as_row())).collect();
+    let heading =
+        format!("The best rules of up to {} items that differ from each other:", digest::SHORT);
+    Ok((!rows.is_empty())
+        .then(|| format!("\n{heading}\n\n{}", lay_out(header, texts, rows, style.width))))
+}
+
+/// The header, how many of its columns are text, and what gives the cells of a row.
+fn columns(
+    answer: &Answer,
+    style: &Style,
+) -> (Vec<String>, usize, impl Fn(&Row<'_>) -> Vec<String>) {
     let are_rules = answer.query.rules.is_some();
     let (sets, count, usual): (&[&str], _, &[_]) = match are_rules {
         true => {
@@ -55,9 +84,9 @@ pub fn write(
         header.extend((Some(measure) == compared).then(|| "In chain".to_owned()));
     }
     let unit = answer.query.unit();
-    let amount = |count| with_decimals(unit.in_baskets(count), decimals(answer.baskets, unit));
+    let amount = move |count| with_decimals(unit.in_baskets(count), decimals(answer.baskets, unit));
     let cells =
-        |row: &Row<'_>| {
+        move |row: &Row<'_>| {
             let counts = row.figures.counts;
             let mut cells: Vec<String> =
                 answer.groups[row.group].name.iter().map(|name| printable(name)).collect();
@@ -77,17 +106,7 @@ pub fn write(
             }
             cells
         };
-
-    let mut rows = Vec::new();
-    let total = results.for_each_batch(
-        |batch: &mut Vec<_>, row| batch.push(cells(row)),
-        |batch| {
-            rows.extend(batch);
-            Ok(())
-        },
-    )?;
-    out.write_all(lay_out(header, texts, rows, style.width).as_bytes())?;
-    Ok(total)
+    (header, texts, cells)
 }
 
 fn shown(measure: Measure, figures: &Figures) -> String {

@@ -85,7 +85,8 @@ impl Answer {
         self.rows_for(&self.query)
     }
 
-    /// The results of a query that differs from the one mined only in its confidence or its bounds.
+    /// The results of a query that differs from the one mined only in its confidence or its
+    /// bounds, or in asking for less.
     pub fn rows_for<'a>(&'a self, query: &'a Query) -> Rows<'a> {
         let chain = self.chain.as_deref().map(|trees| (trees, query.unit().times(self.baskets)));
         Rows::new(query, &self.vocabulary, &self.groups, chain)
