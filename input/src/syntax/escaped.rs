@@ -16,7 +16,7 @@ pub(crate) fn read(text: &str) -> Result<(Cow<'_, str>, &str)> {
 
 fn try_read(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let mut chars = text.chars();
-    let quote = chars.next()?;
+    let quote = chars.next().filter(|quote| matches!(quote, '"' | '\''))?;
     let body = chars.as_str();
     let stop = body.find([quote, '\\'])?;
     if body[stop..].starts_with(quote) {
