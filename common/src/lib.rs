@@ -4,12 +4,16 @@
 mod census;
 mod degree;
 mod derivation;
+mod limits;
 mod pass;
+mod run;
 
 pub use census::{Census, LabelIndex, Numbering, OwnFiles};
 pub use degree::{TNorm, Trapezoid, Unit, WHOLE_DEGREE};
 pub use derivation::{Bucket, Derivation, Edge, Term};
+pub use limits::{MAX_CANDIDATES, MAX_ITEMS};
 pub use pass::{Candidate, MAX_LEVELS, Request, Tally};
+pub use run::RunId;
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign};

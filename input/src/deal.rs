@@ -1,6 +1,13 @@
 //! Deals blocks to shards from many threads. Only taking bytes from one file is done in turn.
 
+mod deck;
+mod spool;
+
+use std::sync::Arc;
+
 use bytes::Bytes;
+
+pub use deck::{Deck, DeckError};
 
 use crate::block::{Block, BlockHeader, Content};
 use crate::chunk::Chunk;
@@ -8,7 +15,7 @@ use crate::error::{InputError, Result};
 use crate::opener::Reading;
 use crate::options::SharedKeys;
 use crate::pairs::Router;
-use crate::parallel::Lender;
+use crate::parallel::{Lender, Place};
 use crate::plan::Items;
 use crate::reader::Reader;
 
@@ -28,10 +35,8 @@ impl Reader {
         shards: usize,
         sink: &(dyn Fn(usize, Block) -> Result<(), E> + Sync),
     ) -> Result<(), E> {
-        let blocks = 16 * shards.max(1) as u64;
-        let share = self.total_bytes().map_or(u64::MAX, |total| total / blocks);
-        let size = share.clamp(SMALLEST_BLOCK as u64, LARGEST_BLOCK as u64);
-        self.deal_blocks_of(size as usize, shards, sink)
+        let size = self.block_size(shards);
+        self.deal_blocks_of(size, shards, sink)
     }
 
     /// As [`deal`](Self::deal), with blocks of about `size` bytes.
@@ -42,47 +47,66 @@ impl Reader {
         sink: &(dyn Fn(usize, Block) -> Result<(), E> + Sync),
     ) -> Result<(), E> {
         let is_tiny = self.total_bytes().is_some_and(|total| total < size as u64);
-        let dealer = Dealer {
-            size: size.max(1),
-            shards: shards.max(1),
-            shared_keys: self.opener.options.shared_keys,
-            sink,
-            lender: Lender::new(&self.opener, &self.first, self.current),
-        };
-        rayon::in_place_scope(|scope| {
-            for _ in (1..rayon::current_num_threads()).filter(|_| !is_tiny) {
-                scope.spawn(|_| dealer.work());
-            }
-            dealer.work();
-        });
-        dealer.lender.finish()
+        let shard_of_slice: Vec<usize> = (0..shards.max(1)).collect();
+        let dealer = Dealer::new(&shard_of_slice, self.opener.options.shared_keys, sink);
+        let lender = Lender::new(&self.opener, &self.first, self.current);
+        let send = |place, reading: &Arc<Reading>, chunk| dealer.send(place, reading, chunk);
+        on_all_threads(is_tiny, || take_chunks(&lender, size.max(1), &send));
+        lender.finish()
+    }
+
+    fn block_size(&self, shards: usize) -> usize {
+        let blocks = 16 * shards.max(1) as u64;
+        let share = self.total_bytes().map_or(u64::MAX, |total| total / blocks);
+        share.clamp(SMALLEST_BLOCK as u64, LARGEST_BLOCK as u64) as usize
     }
 }
 
-struct Dealer<'a, E> {
+fn on_all_threads(is_tiny: bool, work: impl Fn() + Sync) {
+    rayon::in_place_scope(|scope| {
+        for _ in (1..rayon::current_num_threads()).filter(|_| !is_tiny) {
+            scope.spawn(|_| work());
+        }
+        work();
+    });
+}
+
+/// Hands chunks to `each`, which may return an allocation to reuse, until none is left.
+fn take_chunks<E: From<InputError>>(
+    lender: &Lender<'_, E>,
     size: usize,
+    each: &impl Fn(Place, &Arc<Reading>, Chunk) -> Result<Vec<u8>, E>,
+) {
+    let mut spare = Vec::new();
+    while let Some((place, reading, piece)) = lender.take(size, spare) {
+        let chunk = piece.into_chunk().map_err(E::from);
+        spare = chunk.and_then(|chunk| each(place, &reading, chunk)).unwrap_or_else(|error| {
+            lender.fail(place, error);
+            Vec::new()
+        });
+    }
+}
+
+/// Sends each basket to the shard of its *slice*, which depends on its chunk's place or on its key.
+struct Dealer<'a, E> {
+    shard_of_slice: &'a [usize],
     shards: usize,
     shared_keys: Option<SharedKeys>,
     sink: Sink<'a, E>,
-    lender: Lender<'a, E>,
 }
 
-impl<E: From<InputError>> Dealer<'_, E> {
-    fn work(&self) {
-        let mut spare = Vec::new();
-        while let Some((place, reading, piece)) = self.lender.take(self.size, spare) {
-            let chunk = piece.into_chunk().map_err(E::from);
-            // Each file starts at the next shard, so that small files are spread too.
-            let sent = chunk.and_then(|chunk| self.send(place.0 + place.1, &reading, chunk));
-            spare = sent.unwrap_or_else(|error| {
-                self.lender.fail(place, error);
-                Vec::new()
-            });
-        }
+impl<'a, E: From<InputError>> Dealer<'a, E> {
+    fn new(
+        shard_of_slice: &'a [usize],
+        shared_keys: Option<SharedKeys>,
+        sink: Sink<'a, E>,
+    ) -> Self {
+        let shards = shard_of_slice.iter().max().expect("there is a slice") + 1;
+        Dealer { shard_of_slice, shards, shared_keys, sink }
     }
 
     /// Returns the chunk's allocation, if the sink has let go of it.
-    fn send(&self, number: usize, reading: &Reading, chunk: Chunk) -> Result<Vec<u8>, E> {
+    fn send(&self, place: Place, reading: &Reading, chunk: Chunk) -> Result<Vec<u8>, E> {
         let send = |shard, content, source_bytes, bytes: Bytes| {
             if bytes.is_empty() && source_bytes == 0 {
                 return Ok(());
@@ -94,7 +118,9 @@ impl<E: From<InputError>> Dealer<'_, E> {
             let content =
                 Content::Rows { first_line: chunk.first_line, plan: reading.plan.clone() };
             let bytes = Bytes::from(chunk.bytes);
-            send(number % self.shards, content, chunk.source_bytes, bytes.clone())?;
+            // Each file starts at the next slice, so that small files are spread too.
+            let slice = (place.0 + place.1) % self.shard_of_slice.len();
+            send(self.shard_of_slice[slice], content, chunk.source_bytes, bytes.clone())?;
             return Ok(bytes.try_into_mut().map(Vec::from).unwrap_or_default());
         };
 
@@ -107,7 +133,8 @@ impl<E: From<InputError>> Dealer<'_, E> {
         let router =
             Router { origin: &reading.origin, plan: &reading.plan, key, item: *item, prefix };
         let mut source_bytes = chunk.source_bytes;
-        for (shard, pairs) in router.route(&chunk, self.shards)?.into_iter().enumerate() {
+        let routed = router.route(&chunk, self.shard_of_slice, self.shards)?;
+        for (shard, pairs) in routed.into_iter().enumerate() {
             let content = Content::Pairs { file_number };
             send(shard, content, std::mem::take(&mut source_bytes), pairs.into())?;
         }

@@ -4,15 +4,62 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::error::{InputError, Result};
 
 /// A file, a pipe or standard input.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct InputFile {
     pub path: PathBuf,
     /// Unknown for a pipe.
     pub size: Option<u64>,
+    /// Present for a pipe, which cannot be read again to be hashed.
+    piped: Option<RunningHash>,
+}
+
+/// The hash of all that has been read so far.
+#[derive(Clone, Default)]
+struct RunningHash(Arc<Mutex<Xxh3Default>>);
+
+impl RunningHash {
+    fn state(&self) -> MutexGuard<'_, Xxh3Default> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Hashed<R>(R, RunningHash);
+
+impl<R: Read> Read for Hashed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        self.1.state().update(&buffer[..length]);
+        Ok(length)
+    }
+}
+
+/// The files of a [`Reader`](crate::Reader), to be hashed once they have been read.
+pub struct Contents(pub(crate) Vec<InputFile>);
+
+impl Contents {
+    /// The XXH3 hash of the bytes of each, as stored or piped.
+    pub fn hashes(&self) -> Result<Vec<u64>> {
+        let hash = |file: &InputFile| match &file.piped {
+            Some(piped) => Ok(piped.state().digest()),
+            None => file.open().and_then(hash_of).map_err(|it| unreadable(&it).at(file.name())),
+        };
+        self.0.iter().map(hash).collect()
+    }
+}
+
+/// The XXH3 hash of all that `bytes` gives.
+pub fn hash_of(bytes: impl Read) -> io::Result<u64> {
+    let hash = RunningHash::default();
+    let mut hashed = io::BufReader::with_capacity(128 << 10, Hashed(bytes, hash.clone()));
+    io::copy(&mut hashed, &mut io::sink())?;
+    Ok(hash.state().digest())
 }
 
 impl InputFile {
@@ -26,7 +73,12 @@ impl InputFile {
     }
 
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) })
+        let bytes: Box<dyn Read + Send> =
+            if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) };
+        Ok(match &self.piped {
+            Some(hash) => Box::new(Hashed(bytes, hash.clone())),
+            None => bytes,
+        })
     }
 
     /// The extension in lower case, looking past one that names a compression.
@@ -57,7 +109,7 @@ pub(crate) fn list(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
 
 fn add(path: &Path, files: &mut Vec<InputFile>) -> Result<()> {
     let unreadable = |error: io::Error| unreadable(&error).at(path.display());
-    let mut file = InputFile { path: path.to_owned(), size: None };
+    let mut file = InputFile { path: path.to_owned(), size: None, piped: None };
     if !file.is_stdin() {
         let metadata = fs::metadata(path).map_err(unreadable)?;
         if metadata.is_dir() {
@@ -66,6 +118,7 @@ fn add(path: &Path, files: &mut Vec<InputFile>) -> Result<()> {
         }
         file.size = metadata.is_file().then_some(metadata.len());
     }
+    file.piped = file.size.is_none().then(RunningHash::default);
     files.push(file);
     Ok(())
 }

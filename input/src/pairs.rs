@@ -45,7 +45,7 @@ pub(crate) fn key_order(a: &[u8], b: &[u8]) -> Ordering {
     a_file.cmp(&b_file).then_with(|| parts(a).cmp(parts(b)))
 }
 
-/// A hash that is the same in every process and version. Its high half chooses the shard.
+/// A hash that is the same in every process and version. Its high half chooses the slice.
 #[inline]
 pub(crate) fn stable_hash(key: &[u8]) -> u64 {
     xxh3_64(key)
@@ -97,7 +97,13 @@ pub(crate) struct Router<'a> {
 
 impl Router<'_> {
     /// The pairs for each shard.
-    pub fn route(&self, chunk: &Chunk, shards: usize) -> Result<Vec<Vec<u8>>> {
+    pub fn route(
+        &self,
+        chunk: &Chunk,
+        shard_of_slice: &[usize],
+        shards: usize,
+    ) -> Result<Vec<Vec<u8>>> {
+        let slices = shard_of_slice.len() as u64;
         let room = chunk.bytes.len() / shards;
         let mut routed: Vec<_> = (0..shards).map(|_| Vec::with_capacity(room)).collect();
         // The shard of the last key, and where in its pairs that key is.
@@ -116,7 +122,8 @@ impl Router<'_> {
                     write_field(&mut routed[shard], &[]);
                 } else {
                     if shards > 1 {
-                        shard = (((stable_hash(key) >> 32) * shards as u64) >> 32) as usize;
+                        shard =
+                            shard_of_slice[(((stable_hash(key) >> 32) * slices) >> 32) as usize];
                     }
                     write_field(&mut routed[shard], key);
                     last_key = routed[shard].len() - key.len()..routed[shard].len();

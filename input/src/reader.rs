@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::detect;
 use crate::error::{InputError, Result};
-use crate::files::{self, InputFile};
+use crate::files::{self, Contents, InputFile};
 use crate::format::Piece;
 use crate::opener::{Naming, OpenFile, Opener, Reading};
 use crate::options::{Layout, ReadOptions};
@@ -55,6 +55,16 @@ impl Reader {
     /// The layout that was asked for or found.
     pub fn layout(&self) -> Layout {
         self.first.plan.layout()
+    }
+
+    /// How the files are read.
+    pub fn options(&self) -> &ReadOptions {
+        &self.opener.options
+    }
+
+    /// What can tell these files from any others, after they have been dealt.
+    pub fn contents(&self) -> Contents {
+        Contents(self.opener.files.clone())
     }
 
     pub(crate) fn file_names(&self) -> Vec<String> {

@@ -90,9 +90,13 @@ pub fn own_files_parts(files: &OwnFiles) -> impl Iterator<Item = OwnFilesPart> {
 
 impl OwnFilesPart {
     /// Adds this part to those before it.
-    pub fn append_to(self, files: &mut OwnFiles) {
+    pub fn append_to(self, files: &mut OwnFiles) -> Result<(), Malformed> {
+        if self.names.len() != self.hashes.len() {
+            return Err(Malformed);
+        }
         files.description = self.description;
         files.fingerprints.extend(self.names.into_iter().zip(self.hashes));
+        Ok(())
     }
 }
 

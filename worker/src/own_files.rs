@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use cobasket_common::OwnFiles;
-use cobasket_input::{InputError, Loader, ReadOptions, Reader};
+use cobasket_input::{InputError, Loader, ReadOptions, Reader, hash_of};
 use glob::Pattern;
 use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::holding::LoadError;
 
@@ -19,44 +18,66 @@ const MAX_DEPTH: usize = 32;
 /// A larger file is taken to hold a basket.
 const LARGEST_EMPTY_FILE: u64 = 16 << 10;
 
+const ABANDONED: &str = "the coordinator has gone";
+
+/// Says whether the run has ended, so that there is no point in reading on.
+type IsOver<'a> = &'a (dyn Fn() -> bool + Sync);
+
 /// Parses every file that matches `glob` into `loader`.
 pub fn read(
     data: &Path,
     glob: &str,
     options: &ReadOptions,
     loader: &Loader,
+    is_over: IsOver<'_>,
 ) -> Result<OwnFiles, LoadError> {
-    let files = find(data, glob).map_err(LoadError::OwnFiles)?;
-    let description = load(&files, options, loader).map_err(InputError::without_rows)?;
+    let files = find(data, glob, is_over).map_err(LoadError::OwnFiles)?;
+    let description = load(&files, options, loader, is_over).map_err(InputError::without_rows)?;
     let fingerprint = |path: &PathBuf| {
-        let mut hasher = Xxh3::new();
-        let size = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher));
-        let size = size.map_err(|error| LoadError::OwnFiles(unreadable(path, &error)))?;
+        let hashed = File::open(path)
+            .and_then(|file| Ok((file.metadata()?.len(), hash_of(UntilOver(file, is_over))?)));
+        let (size, hash) = hashed.map_err(|error| LoadError::OwnFiles(unreadable(path, &error)))?;
         // Two stores that were both closed for a day may well have the same file.
         let is_empty = size <= LARGEST_EMPTY_FILE && holds_no_basket(path, options);
-        Ok((!is_empty).then(|| (path.display().to_string(), hasher.digest())))
+        Ok((!is_empty).then(|| (path.display().to_string(), hash)))
     };
     let fingerprints: Vec<_> =
         files.par_iter().map(fingerprint).collect::<Result<_, LoadError>>()?;
     Ok(OwnFiles { description, fingerprints: fingerprints.into_iter().flatten().collect() })
 }
 
-fn load(files: &[PathBuf], options: &ReadOptions, loader: &Loader) -> Result<String, InputError> {
+fn load(
+    files: &[PathBuf],
+    options: &ReadOptions,
+    loader: &Loader,
+    is_over: IsOver<'_>,
+) -> Result<String, InputError> {
     let reader = Reader::open(files, options)?;
     let description = reader.description();
-    reader.deal(1, &|_, block| loader.add(block))?;
+    reader.deal(1, &|_, block| match is_over() {
+        true => Err(InputError::new(ABANDONED)),
+        false => loader.add(block),
+    })?;
     Ok(description)
+}
+
+struct UntilOver<'a>(File, IsOver<'a>);
+
+impl Read for UntilOver<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.1() { Err(io::Error::other(ABANDONED)) } else { self.0.read(buffer) }
+    }
 }
 
 fn holds_no_basket(path: &Path, options: &ReadOptions) -> bool {
     let loader = Loader::default();
-    load(&[path.to_owned()], options, &loader)
+    load(&[path.to_owned()], options, &loader, &|| false)
         .and_then(|_| loader.finish())
         .is_ok_and(|loaded| loaded.baskets == 0)
 }
 
 /// The matching files, in order of name. A matching folder stands for all that it holds.
-fn find(data: &Path, glob: &str) -> Result<Vec<PathBuf>, String> {
+fn find(data: &Path, glob: &str, is_over: IsOver<'_>) -> Result<Vec<PathBuf>, String> {
     let mut steps = Vec::new();
     for component in
         Path::new(glob).components().filter(|&component| component != Component::CurDir)
@@ -72,7 +93,7 @@ fn find(data: &Path, glob: &str) -> Result<Vec<PathBuf>, String> {
         );
     }
     let root = fs::canonicalize(data).map_err(|error| unreadable(data, &error))?;
-    let mut search = Search { root, found: BTreeMap::new() };
+    let mut search = Search { root, found: BTreeMap::new(), is_over };
     search.visit(data, &steps, 0)?;
     if search.found.is_empty() {
         return Err(format!("no file under {} matches {glob}", data.display()));
@@ -80,15 +101,19 @@ fn find(data: &Path, glob: &str) -> Result<Vec<PathBuf>, String> {
     Ok(search.found.into_values().collect())
 }
 
-struct Search {
+struct Search<'a> {
     root: PathBuf,
     /// By their real path, so that a file and a link to it are read once.
     found: BTreeMap<PathBuf, PathBuf>,
+    is_over: IsOver<'a>,
 }
 
-impl Search {
+impl Search<'_> {
     /// Nothing is opened or listed before it is known to lie within the root.
     fn visit(&mut self, path: &Path, steps: &[Pattern], depth: usize) -> Result<(), String> {
+        if (self.is_over)() {
+            return Err(ABANDONED.to_owned());
+        }
         let cannot_read = |error: io::Error| unreadable(path, &error);
         if !steps.is_empty() && !path.is_dir() && steps != [any_depth()] {
             return Ok(());

@@ -1,43 +1,61 @@
-//! The `Count` call: one stack of levels over the shard of a run.
+//! The `Count` call: one stack of levels over a shard.
 
+mod decode;
+
+use std::ops::Range;
 use std::sync::Arc;
 
-use cobasket_common::{Candidate, Count, Request};
+use cobasket_common::{Count, MAX_CANDIDATES, MAX_ITEMS, Request};
 use cobasket_proto::count_request::Step;
 use cobasket_proto::{self as proto, CountRequest, Malformed, TalliesPart};
 use tonic::{Status, Streaming};
 
-use super::{Replies, State, compute};
+pub use decode::CountDecoder;
+
+use super::run::{Held, Numbered, at_most};
+use super::{Replies, State, coordinator_gone};
 use crate::engine::Counter;
+
+/// Messages without a reply that may wait for one that has one.
+const MAX_WAITING: usize = 4;
 
 pub async fn serve(
     state: Arc<State>,
     mut requests: Streaming<CountRequest>,
     replies: Replies<TalliesPart>,
 ) -> Result<(), Status> {
-    let Some(Step::Run(run)) = requests.message().await?.and_then(|first| first.step) else {
+    let Some(Step::Shard(key)) = requests.message().await?.and_then(|first| first.step) else {
         return Err(Malformed.into());
     };
-    let shard = state.shards().get(&run).cloned();
-    let shard = shard.ok_or_else(|| Status::not_found("it no longer holds this run's baskets"))?;
+    let held = state.shards().get(&key).cloned();
+    let held = held.ok_or_else(|| Status::not_found("it no longer holds this run's baskets"))?;
+    let outcome = tokio::select! {
+        outcome = converse(&held, requests, replies) => outcome,
+        () = held.until_over() => return Err(coordinator_gone()),
+    };
+    outcome.inspect_err(|status| {
+        tracing::debug!(run = %held.run, reason = status.message(), "a lane failed");
+    })
+}
 
-    let mut lane = Lane { counter: Counter::new(shard), candidates: Vec::new() };
-    let mut steps = Vec::new();
+async fn converse(
+    held: &Arc<Held>,
+    mut requests: Streaming<CountRequest>,
+    replies: Replies<TalliesPart>,
+) -> Result<(), Status> {
+    let (Numbered { shard, items }, _permit) = held.open_lane()?;
+    let mut lane = Lane { counter: Counter::new(shard), decoder: CountDecoder::new(items) };
+    let mut waiting = Vec::new();
     while let Some(request) = requests.message().await? {
-        let step = request.step.ok_or(Malformed)?;
-        // Steps with no reply wait for the next one that has one. That saves a trip to a
+        // Messages with no reply wait for the next one that has one. That saves a trip to a
         // counting thread, and a new level is counted while it is still in that thread's cache.
-        let has_reply = match &step {
-            Step::Count(_) => true,
-            Step::Recount(part) => part.last,
-            Step::Extend(_) | Step::Run(_) => false,
-        };
-        steps.push(step);
-        if has_reply {
-            let steps = std::mem::take(&mut steps);
+        let can_wait = matches!(request.step, Some(Step::Extend(_))) && waiting.len() < MAX_WAITING;
+        waiting.push(request);
+        if !can_wait {
+            let requests = std::mem::take(&mut waiting);
+            let answer = move |held: &Held| lane.answer(&requests, held).map(|parts| (lane, parts));
             let parts;
-            (lane, parts) =
-                compute(move || lane.answer(steps).map(|parts| (lane, parts))).await??;
+            (lane, parts) = held.compute(answer).await??;
             for part in parts {
                 replies.send(part).await?;
             }
@@ -48,35 +66,58 @@ pub async fn serve(
 
 struct Lane {
     counter: Counter,
-    /// What has arrived so far of a list that comes in parts.
-    candidates: Vec<Candidate>,
+    decoder: CountDecoder,
 }
 
 impl Lane {
-    /// Takes each step in turn, and returns the reply to the last.
-    fn answer(&mut self, steps: Vec<Step>) -> Result<Vec<TalliesPart>, Status> {
-        for step in steps {
-            if let Step::Recount(part) | Step::Extend(part) = &step {
-                part.append_to(&mut self.candidates)?;
-                if !part.last {
-                    continue;
+    /// Takes each message in turn, and returns what they are answered with.
+    fn answer(
+        &mut self,
+        requests: &[CountRequest],
+        held: &Held,
+    ) -> Result<Vec<TalliesPart>, Status> {
+        let mut parts = Vec::new();
+        for request in requests {
+            match self.decoder.push(request)? {
+                None => {}
+                Some(Request::Count { level, rows, floor }) => {
+                    parts = self.count(level, rows, floor, held)?;
+                }
+                Some(extend @ Request::Extend { .. }) => self.counter.answer(&extend)?,
+                Some(recount @ Request::Recount { .. }) => {
+                    self.counter.answer(&recount)?;
+                    parts = proto::tallies_parts(self.counter.reply()).collect();
                 }
             }
-            let candidates = &self.candidates;
-            self.counter.answer(&match step {
-                Step::Count(rows) => Request::Count {
-                    level: rows.level as usize,
-                    rows: rows.start..rows.end,
-                    floor: Count(rows.floor),
-                },
-                Step::Recount(part) => Request::Recount { level: part.level as usize, candidates },
-                Step::Extend(part) => {
-                    Request::Extend { level: part.level as usize, survivors: candidates }
-                }
-                Step::Run(_) => return Err(Malformed.into()),
-            })?;
-            self.candidates.clear();
         }
-        Ok(proto::tallies_parts(self.counter.reply()).collect())
+        Ok(parts)
+    }
+
+    /// Counts a stretch of rows at a time, so as to stop before a reply outgrows its limit, or
+    /// soon after the coordinator has gone.
+    fn count(
+        &mut self,
+        level: usize,
+        mut rows: Range<u32>,
+        floor: Count,
+        held: &Held,
+    ) -> Result<Vec<TalliesPart>, Status> {
+        let stretch = (MAX_ITEMS / self.decoder.longest_row(level).max(1)).max(1) as u32;
+        let (mut parts, mut tallies) = (Vec::new(), 0);
+        while !held.is_over() {
+            let end = rows.end.min(rows.start.saturating_add(stretch));
+            self.counter.answer(&Request::Count { level, rows: rows.start..end, floor })?;
+            rows.start = end;
+            let reply = self.counter.reply();
+            tallies += reply.len();
+            at_most(MAX_CANDIDATES, tallies, "candidates in a reply")?;
+            if rows.is_empty() {
+                parts.extend(proto::tallies_parts(reply));
+                return Ok(parts);
+            }
+            let filled = proto::tallies_parts(reply).filter(|part| !part.tallies.is_empty());
+            parts.extend(filled.map(|part| TalliesPart { last: false, ..part }));
+        }
+        Err(coordinator_gone())
     }
 }

@@ -1,21 +1,29 @@
 //! The `Run` call: loads a shard, and keeps it until the coordinator goes.
 
+mod decode;
+mod held;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use cobasket_common::{Census, Derivation, Numbering};
-use cobasket_input::{Block, Loader};
+use cobasket_common::Census;
+use cobasket_input::{Loader, ReadOptions};
 use cobasket_proto::run_reply::Step as Reply;
-use cobasket_proto::run_request::Step;
 use cobasket_proto::{
-    self as proto, BadInput, Malformed, ReadOwnFiles, Ready, RunReply, RunRequest, Started,
+    self as proto, BadInput, Malformed, Parsed, Ready, RunReply, RunRequest, Started,
 };
 use tokio::task::JoinSet;
 use tonic::{Status, Streaming};
 
-use super::{Replies, State, compute, coordinator_gone};
+pub(super) use decode::at_most;
+pub use decode::{Order, RunDecoder};
+pub(super) use held::{Held, Numbered};
+
+use super::{Replies, State, coordinator_gone};
 use crate::holding::{Holding, LoadError};
 use crate::own_files;
+use decode::MAX_BLOCK_BYTES;
+use held::Lease;
 
 /// How long after a run its lanes, which share its shard, may still be open.
 const LANES_CLOSING: Duration = Duration::from_millis(250);
@@ -25,14 +33,36 @@ pub async fn serve(
     requests: Streaming<RunRequest>,
     replies: Replies<RunReply>,
 ) -> Result<(), Status> {
+    let mut orders = Orders { requests, decoder: RunDecoder::default() };
+    let Some(Order::Start(run)) = orders.next().await? else { return Err(Malformed.into()) };
+    let lease = Lease::new(state.clone(), run)?;
+    tracing::info!(%run, "run started");
+    let mut call = Run { state: &state, held: &lease.held, orders, replies: &replies };
+    // No request is read during a long computation, but the replies show a coordinator that goes.
+    let outcome = tokio::select! {
+        outcome = call.converse(lease.key) => outcome,
+        () = replies.0.closed() => Ok(()),
+    };
+    drop(call);
+    drop(lease);
+
     let release_memory = state.settings.release_memory;
-    let outcome = Run { id: fastrand::u64(..), state, requests, replies }.serve().await;
     tokio::spawn(async move {
         tokio::time::sleep(LANES_CLOSING).await;
         release_memory();
         rayon::spawn_broadcast(move |_| release_memory());
     });
-    outcome
+    match outcome {
+        Ok(()) => Ok(()),
+        Err(Failure::Call(status)) => {
+            tracing::info!(%run, reason = status.message(), "run failed");
+            Err(status)
+        }
+        Err(Failure::Load(error)) => {
+            let step = Reply::BadInput(BadInput { message: error.to_string() });
+            replies.send(RunReply { step: Some(step) }).await
+        }
+    }
 }
 
 enum Failure {
@@ -52,87 +82,84 @@ impl From<LoadError> for Failure {
     }
 }
 
-struct Run {
-    id: u64,
-    state: Arc<State>,
+struct Orders {
     requests: Streaming<RunRequest>,
-    replies: Replies<RunReply>,
+    decoder: RunDecoder,
 }
 
-impl Run {
-    async fn serve(mut self) -> Result<(), Status> {
-        match self.converse().await {
-            Ok(()) => Ok(()),
-            Err(Failure::Call(status)) => Err(status),
-            Err(Failure::Load(error)) => {
-                self.reply(Reply::BadInput(BadInput { message: error.to_string() })).await
+impl Orders {
+    /// Nothing is lost if the wait is given up.
+    async fn next(&mut self) -> Result<Option<Order>, Status> {
+        while let Some(request) = self.requests.message().await? {
+            if let Some(order) = self.decoder.push(request)? {
+                return Ok(Some(order));
             }
         }
+        Ok(None)
     }
+}
 
-    async fn converse(&mut self) -> Result<(), Failure> {
-        self.start().await?;
-        let loader = self.receive_input().await?;
-        let (holding, census) = compute(|| Holding::new(loader)).await??;
-        tracing::info!(run = self.id, baskets = census.baskets().0, "loaded a shard");
-        self.send_census(census).await?;
-        Ok(self.prepare_on_request(holding).await?)
-    }
+struct Run<'a> {
+    state: &'a State,
+    held: &'a Arc<Held>,
+    orders: Orders,
+    replies: &'a Replies<RunReply>,
+}
 
-    async fn start(&mut self) -> Result<(), Status> {
-        let Step::Start(start) = self.next().await? else { return Err(Malformed.into()) };
-        if start.version != proto::VERSION {
-            let message =
-                format!("it runs cobasket {}; use one release everywhere", proto::VERSION);
-            return Err(Status::failed_precondition(message));
-        }
-        let threads = rayon::current_num_threads() as u32;
+impl Run<'_> {
+    async fn converse(&mut self, shard: u64) -> Result<(), Failure> {
         self.reply(Reply::Started(Started {
-            run: self.id,
+            shard,
             worker: self.state.id,
-            threads,
+            threads: rayon::current_num_threads() as u32,
             memory: cobasket_memory::limit(),
         }))
-        .await
+        .await?;
+        let loader = self.receive_input().await?;
+        let (holding, census) = self.held.compute(|_| Holding::new(loader)).await??;
+        tracing::info!(run = %self.held.run, baskets = census.baskets().0, "loaded a shard");
+        self.send_census(census).await?;
+        Ok(self.prepare_on_request(holding).await?)
     }
 
     /// Parses blocks as they come, a few for each thread at a time.
     async fn receive_input(&mut self) -> Result<Loader, Failure> {
         let loader = Arc::new(Loader::default());
-        let mut parsing = JoinSet::new();
-        let mut parts = Vec::new();
-        loop {
-            let mut room = 2 * rayon::current_num_threads();
-            match self.next().await? {
-                Step::Block(part) => {
-                    parts.push(part.bytes);
-                    let Some(header) = part.header else { continue };
-                    let header =
-                        serde_json::from_str(&header).map_err(|_| Status::from(Malformed))?;
-                    let bytes =
-                        if let [only] = &parts[..] { only.clone() } else { parts.concat().into() };
-                    parts.clear();
-                    let loader = loader.clone();
-                    parsing.spawn(compute(move || loader.add(Block { header, bytes })));
+        let (mut parsing, mut bytes_parsing, mut has_ended) = (JoinSet::new(), 0, false);
+        while !(has_ended && parsing.is_empty()) {
+            let has_room = parsing.len() <= 2 * rayon::current_num_threads()
+                && bytes_parsing < MAX_BLOCK_BYTES;
+            tokio::select! {
+                Some(joined) = parsing.join_next() => {
+                    let (bytes, parsed): (usize, Result<_, _>) =
+                        joined.map_err(|_| coordinator_gone())??;
+                    parsed.map_err(LoadError::Input)?;
+                    bytes_parsing -= bytes;
+                    self.reply(Reply::Parsed(Parsed {})).await?;
                 }
-                Step::ReadOwnFiles(request) => self.read_own_files(request, loader.clone()).await?,
-                Step::EndOfInput(_) if parts.is_empty() => room = 0,
-                _ => return Err(Status::from(Malformed).into()),
-            }
-            while parsing.len() > room {
-                let parsed =
-                    parsing.join_next().await.and_then(Result::ok).ok_or_else(coordinator_gone)?;
-                parsed?.map_err(LoadError::from)?;
-            }
-            if room == 0 {
-                return Ok(Arc::into_inner(loader).expect("all parsing has ended"));
+                order = self.orders.next(), if has_room && !has_ended => {
+                    match order?.ok_or_else(coordinator_gone)? {
+                        Order::Parse(block) => {
+                            let (loader, bytes) = (loader.clone(), block.bytes.len());
+                            bytes_parsing += bytes;
+                            parsing.spawn(self.held.compute(move |_| (bytes, loader.add(block))));
+                        }
+                        Order::ReadOwnFiles(glob, options) => {
+                            self.read_own_files(glob, *options, loader.clone()).await?;
+                        }
+                        Order::EndInput => has_ended = true,
+                        _ => return Err(Status::from(Malformed).into()),
+                    }
+                }
             }
         }
+        Ok(Arc::into_inner(loader).expect("all parsing has ended"))
     }
 
     async fn read_own_files(
         &mut self,
-        request: ReadOwnFiles,
+        glob: String,
+        options: ReadOptions,
         loader: Arc<Loader>,
     ) -> Result<(), Failure> {
         let no_data = || {
@@ -141,11 +168,9 @@ impl Run {
             )
         };
         let data = self.state.settings.data.clone().ok_or_else(no_data)?;
-        let options =
-            serde_json::from_str(&request.options).map_err(|_| Status::from(Malformed))?;
-        let files =
-            compute(move || own_files::read(&data, &request.glob, &options, &loader)).await??;
-        for part in proto::own_files_parts(&files) {
+        let read =
+            move |held: &Held| own_files::read(&data, &glob, &options, &loader, &|| held.is_over());
+        for part in proto::own_files_parts(&self.held.compute(read).await??) {
             self.reply(Reply::OwnFiles(part)).await?;
         }
         Ok(())
@@ -153,50 +178,37 @@ impl Run {
 
     /// Describes the shard, derives its labels or gets it ready to count, as often as asked.
     async fn prepare_on_request(&mut self, mut holding: Holding) -> Result<(), Status> {
-        let (mut labels, mut edges, mut derivation) =
-            (Vec::new(), Vec::new(), Derivation::default());
-        while let Some(request) = self.requests.message().await? {
-            match request.step.ok_or(Malformed)? {
-                Step::Labels(part) => part.append_to(&mut labels),
-                Step::Edges(part) => {
-                    part.append_to(&mut edges)?;
-                    if part.last {
-                        let edges = std::mem::take(&mut edges);
-                        let buckets;
-                        (buckets, holding) =
-                            compute(move || (holding.histogram(&edges), holding)).await?;
-                        for part in proto::buckets_parts(&buckets?) {
-                            self.reply(Reply::Buckets(part)).await?;
-                        }
+        let held = self.held;
+        while let Some(order) = self.orders.next().await? {
+            match order {
+                Order::Histogram(edges) => {
+                    let buckets;
+                    (buckets, holding) =
+                        held.compute(move |_| (holding.histogram(&edges), holding)).await?;
+                    for part in proto::buckets_parts(&buckets?) {
+                        self.reply(Reply::Buckets(part)).await?;
                     }
                 }
-                Step::Derivation(part) => {
-                    part.append_to(&mut derivation)?;
-                    if part.last {
-                        let derivation = std::mem::take(&mut derivation);
-                        holding = compute(move || holding.derive(&derivation).map(|()| holding))
-                            .await??;
-                    }
+                Order::Derive(derivation) => {
+                    let derive = move |_: &Held| holding.derive(&derivation).map(|()| holding);
+                    holding = held.compute(derive).await??;
                 }
-                Step::TakeCensus(request) => {
+                Order::Census(group) => {
                     let census;
                     (census, holding) =
-                        compute(move || (holding.census(request.group), holding)).await?;
+                        held.compute(move |_| (holding.census(group), holding)).await?;
                     self.send_census(census?).await?;
                 }
-                Step::Number(proto::Number { group, both_ways, keep_baskets }) => {
-                    let numbering = Numbering {
-                        label_of_item: std::mem::take(&mut labels),
-                        group,
-                        both_ways,
-                        keep_baskets,
-                    };
-                    let kernel = self.state.settings.kernel;
-                    self.free_shard();
+                Order::Number(numbering) => {
+                    let (kernel, items) =
+                        (self.state.settings.kernel, numbering.label_of_item.len());
+                    // The old index goes first, so that the two are never in memory together.
+                    held.set_numbered(None);
                     let shard;
-                    (shard, holding) =
-                        compute(move || (holding.number(&numbering, kernel), holding)).await?;
-                    self.state.shards().insert(self.id, Arc::new(shard?));
+                    (shard, holding) = held
+                        .compute(move |_| (holding.number(&numbering, kernel), holding))
+                        .await?;
+                    held.set_numbered(Some(Numbered { shard: Arc::new(shard?), items }));
                     self.reply(Reply::Ready(Ready {})).await?;
                 }
                 _ => return Err(Malformed.into()),
@@ -212,23 +224,7 @@ impl Run {
         Ok(())
     }
 
-    async fn next(&mut self) -> Result<Step, Status> {
-        Ok(self.requests.message().await?.ok_or_else(coordinator_gone)?.step.ok_or(Malformed)?)
-    }
-
     async fn reply(&mut self, reply: Reply) -> Result<(), Status> {
         self.replies.send(RunReply { step: Some(reply) }).await
-    }
-
-    fn free_shard(&self) {
-        // Bound to a name, so that it is freed after the lock is released.
-        let _shard = self.state.shards().remove(&self.id);
-    }
-}
-
-impl Drop for Run {
-    fn drop(&mut self) {
-        self.free_shard();
-        tracing::info!(run = self.id, "run ended; its data is freed");
     }
 }

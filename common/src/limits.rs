@@ -1,0 +1,7 @@
+//! The most that one side may ask of the other. docs/cluster.md lists them.
+
+/// Item ids in a numbering, and labels in a derivation.
+pub const MAX_ITEMS: usize = 1 << 24;
+
+/// Candidates in one request, and tallies in one reply.
+pub const MAX_CANDIDATES: usize = 2 * MAX_ITEMS;

@@ -1,0 +1,117 @@
+//! Puts the messages of a `Count` call together, and refuses any that is malformed, out of turn or
+//! oversized. Whether a candidate's members are siblings is left to the engine, which has to look.
+
+use cobasket_common::{Candidate, Count, MAX_CANDIDATES, MAX_LEVELS, Request};
+use cobasket_proto::count_request::Step;
+use cobasket_proto::{CandidatesPart, CountRequest, Malformed};
+use tonic::Status;
+
+use crate::service::run::at_most;
+
+/// Checks the messages of one `Count` call after its first, in the order in which they come.
+pub struct CountDecoder {
+    levels: Vec<Outline>,
+    /// The list that was last completed, or what has come so far of an unfinished one.
+    candidates: Vec<Candidate>,
+    /// The level of that unfinished list, and whether it is of survivors.
+    unfinished: Option<(u32, bool)>,
+    /// All false between requests.
+    is_taken: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Outline {
+    members: usize,
+    largest_family: usize,
+}
+
+impl CountDecoder {
+    /// For a shard that has this many item ids.
+    pub fn new(items: usize) -> CountDecoder {
+        CountDecoder {
+            levels: vec![Outline { members: items, largest_family: items }],
+            candidates: Vec::new(),
+            unfinished: None,
+            is_taken: Vec::new(),
+        }
+    }
+
+    /// Returns the request that this message completes, if any. An error must end the call.
+    pub fn push(&mut self, request: &CountRequest) -> Result<Option<Request<'_>>, Status> {
+        match request.step.as_ref().ok_or(Malformed)? {
+            Step::Count(rows) if self.unfinished.is_none() => {
+                if rows.start > rows.end || rows.end as usize > self.level(rows.level)?.members {
+                    return Err(Malformed.into());
+                }
+                let (level, floor) = (rows.level as usize, Count(rows.floor));
+                Ok(Some(Request::Count { level, rows: rows.start..rows.end, floor }))
+            }
+            Step::Recount(part) => {
+                if !self.collect(part, false)? {
+                    return Ok(None);
+                }
+                if !self.candidates.is_sorted_by(|a, b| a < b) {
+                    return Err(Malformed.into());
+                }
+                let level = part.level as usize;
+                Ok(Some(Request::Recount { level, candidates: &self.candidates }))
+            }
+            Step::Extend(part) => {
+                if !self.collect(part, true)? {
+                    return Ok(None);
+                }
+                self.extend(part.level)?;
+                let level = part.level as usize;
+                Ok(Some(Request::Extend { level, survivors: &self.candidates }))
+            }
+            Step::Count(_) | Step::Shard(_) => Err(Malformed.into()),
+        }
+    }
+
+    /// The most candidates that one row of a level can have.
+    pub(super) fn longest_row(&self, level: usize) -> usize {
+        self.levels[level].largest_family
+    }
+
+    fn level(&self, level: u32) -> Result<Outline, Malformed> {
+        self.levels.get(level as usize).copied().ok_or(Malformed)
+    }
+
+    /// Returns whether the list is complete.
+    fn collect(&mut self, part: &CandidatesPart, are_survivors: bool) -> Result<bool, Status> {
+        self.level(part.level)?;
+        let list = (part.level, are_survivors);
+        match std::mem::replace(&mut self.unfinished, (!part.last).then_some(list)) {
+            None => self.candidates.clear(),
+            Some(unfinished) if unfinished == list => {}
+            Some(_) => return Err(Malformed.into()),
+        }
+        part.append_to(&mut self.candidates)?;
+        at_most(MAX_CANDIDATES, self.candidates.len(), "candidates in a request")?;
+        Ok(part.last)
+    }
+
+    /// Each row may make one family, and no family may have a member twice.
+    fn extend(&mut self, level: u32) -> Result<(), Status> {
+        at_most(MAX_LEVELS, level as usize + 1, "levels")?;
+        let members = self.level(level)?.members;
+        self.is_taken.resize(self.is_taken.len().max(members), false);
+        if !self.candidates.is_sorted_by_key(|survivor| survivor.row) {
+            return Err(Malformed.into());
+        }
+        let mut largest_family = 0;
+        for family in self.candidates.chunk_by(|a, b| a.row == b.row) {
+            largest_family = largest_family.max(family.len());
+            for survivor in family {
+                match self.is_taken[..members].get_mut(survivor.column as usize) {
+                    Some(is_taken @ false) => *is_taken = true,
+                    _ => return Err(Malformed.into()),
+                }
+            }
+            family.iter().for_each(|survivor| self.is_taken[survivor.column as usize] = false);
+        }
+        self.levels.truncate(level as usize + 1);
+        self.levels.push(Outline { members: self.candidates.len(), largest_family });
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Puts the messages of a `Run` call together, and refuses any that is malformed, out of turn or
+//! oversized.
+
+use std::mem;
+
+use cobasket_common::{Derivation, Edge, LabelIndex, MAX_ITEMS, Numbering, RunId, Term};
+use cobasket_input::{Block, ReadOptions};
+use cobasket_proto::run_request::Step;
+use cobasket_proto::{self as proto, BlockPart, Malformed, RunRequest, Start};
+use tonic::Status;
+
+/// A block is about 256 KiB, but one record can take 16 MiB, and more once it is decoded.
+pub const MAX_BLOCK_BYTES: usize = 256 << 20;
+
+const MAX_GLOB_BYTES: usize = 4 << 10;
+const MAX_EDGES: usize = 1 << 22;
+const MAX_PAIRS: usize = 4 * MAX_ITEMS;
+const MAX_TERMS: usize = 1 << 20;
+const MAX_TERMS_OF_A_COLUMN: usize = 1 << 13;
+
+/// A term is stored once for each place within it where a term starts.
+const MAX_OVERLAPS: usize = 1 << 24;
+
+/// One whole request of a `Run` call.
+#[derive(Debug)]
+pub enum Order {
+    /// Begin to hold a shard of this run.
+    Start(RunId),
+    /// Add a block to the shard.
+    Parse(Block),
+    /// In place of blocks, read the files that match a pattern.
+    ReadOwnFiles(String, Box<ReadOptions>),
+    /// Take the first census.
+    EndInput,
+    /// Count the values of numeric columns.
+    Histogram(Vec<Edge>),
+    /// Put new labels in the place of those that were read.
+    Derive(Derivation),
+    /// Count the labels of one group, or of all baskets.
+    Census(Option<LabelIndex>),
+    /// Get ready to count.
+    Number(Numbering),
+}
+
+/// Checks the messages of one `Run` call, in the order in which they come.
+#[derive(Default)]
+pub struct RunDecoder(Turn);
+
+/// Where the call stands, with what has come so far of a request that is in parts.
+#[derive(Default)]
+enum Turn {
+    #[default]
+    New,
+    Started,
+    InBlock(Vec<u8>),
+    AfterBlock,
+    AfterOwnFiles,
+    Loaded,
+    InEdges(Vec<Edge>),
+    InDerivation(Derivation),
+    InLabels(Vec<Option<LabelIndex>>),
+    Refused,
+}
+
+impl RunDecoder {
+    /// Returns the request that this message completes, if any. After an error it refuses all.
+    pub fn push(&mut self, request: RunRequest) -> Result<Option<Order>, Status> {
+        let turn = mem::replace(&mut self.0, Turn::Refused);
+        let step = request.step.ok_or(Malformed)?;
+        let order;
+        (self.0, order) = turn.open(&step).take(step)?;
+        Ok(order)
+    }
+}
+
+impl Turn {
+    /// Begins the list that `step` is the first part of, if it is its turn.
+    fn open(self, step: &Step) -> Turn {
+        match (self, step) {
+            (Turn::Started | Turn::AfterBlock, Step::Block(_)) => Turn::InBlock(Vec::new()),
+            (Turn::Loaded, Step::Edges(_)) => Turn::InEdges(Vec::new()),
+            (Turn::Loaded, Step::Derivation(_)) => Turn::InDerivation(Derivation::default()),
+            (Turn::Loaded, Step::Labels(_) | Step::Number(_)) => Turn::InLabels(Vec::new()),
+            (turn, _) => turn,
+        }
+    }
+
+    fn take(self, step: Step) -> Result<(Turn, Option<Order>), Status> {
+        Ok(match (self, step) {
+            (Turn::New, Step::Start(start)) => (Turn::Started, Some(start_of(&start)?)),
+            (Turn::InBlock(bytes), Step::Block(part)) => add_to_block(bytes, part)?,
+            (Turn::Started, Step::ReadOwnFiles(proto::ReadOwnFiles { glob, options })) => {
+                at_most(MAX_GLOB_BYTES, glob.len(), "bytes in a pattern of files")?;
+                let options = serde_json::from_str(&options).map_err(|_| Malformed)?;
+                (Turn::AfterOwnFiles, Some(Order::ReadOwnFiles(glob, options)))
+            }
+            (Turn::Started | Turn::AfterBlock | Turn::AfterOwnFiles, Step::EndOfInput(_)) => {
+                (Turn::Loaded, Some(Order::EndInput))
+            }
+            (Turn::InEdges(mut edges), Step::Edges(part)) => {
+                part.append_to(&mut edges)?;
+                at_most(MAX_EDGES, edges.len(), "buckets in a histogram")?;
+                match part.last {
+                    true => (Turn::Loaded, Some(Order::Histogram(edges))),
+                    false => (Turn::InEdges(edges), None),
+                }
+            }
+            (Turn::InDerivation(mut derivation), Step::Derivation(part)) => {
+                part.append_to(&mut derivation)?;
+                at_most(MAX_ITEMS, derivation.labels as usize, "derived items")?;
+                at_most(MAX_PAIRS, derivation.pairs.len(), "pairs of a label and its item")?;
+                at_most(MAX_TERMS, derivation.terms.len(), "ranges and terms")?;
+                if !part.last {
+                    return Ok((Turn::InDerivation(derivation), None));
+                }
+                check_terms(derivation.terms.clone())?;
+                (Turn::Loaded, Some(Order::Derive(derivation)))
+            }
+            (Turn::Loaded, Step::TakeCensus(request)) => {
+                (Turn::Loaded, Some(Order::Census(request.group)))
+            }
+            (Turn::InLabels(mut labels), Step::Labels(part)) => {
+                part.append_to(&mut labels);
+                at_most(MAX_ITEMS, labels.len(), "frequent items")?;
+                (Turn::InLabels(labels), None)
+            }
+            (Turn::InLabels(label_of_item), Step::Number(number)) => {
+                let proto::Number { group, both_ways, keep_baskets } = number;
+                let numbering = Numbering { label_of_item, group, both_ways, keep_baskets };
+                (Turn::Loaded, Some(Order::Number(numbering)))
+            }
+            _ => return Err(Malformed.into()),
+        })
+    }
+}
+
+/// Refuses more than `limit` of something.
+pub fn at_most(limit: usize, asked: usize, what: &str) -> Result<(), Status> {
+    if asked > limit {
+        return Err(Status::out_of_range(format!("a worker takes at most {limit} {what}")));
+    }
+    Ok(())
+}
+
+fn start_of(start: &Start) -> Result<Order, Status> {
+    if start.version != proto::VERSION {
+        let theirs: String = start.version.escape_debug().take(40).collect();
+        return Err(Status::failed_precondition(format!(
+            "it runs cobasket {}, and the coordinator runs {theirs}\n  try: one release everywhere",
+            proto::VERSION
+        )));
+    }
+    Ok(Order::Start(RunId(start.run)))
+}
+
+fn add_to_block(mut earlier: Vec<u8>, part: BlockPart) -> Result<(Turn, Option<Order>), Status> {
+    at_most(MAX_BLOCK_BYTES, earlier.len() + part.bytes.len(), "bytes in a block")?;
+    let Some(header) = part.header else {
+        earlier.extend_from_slice(&part.bytes);
+        return Ok((Turn::InBlock(earlier), None));
+    };
+    let header = serde_json::from_str(&header).map_err(|_| Malformed)?;
+    // Nearly every block is one part, which need not be copied.
+    let bytes = match earlier.is_empty() {
+        true => part.bytes,
+        false => {
+            earlier.extend_from_slice(&part.bytes);
+            earlier.into()
+        }
+    };
+    Ok((Turn::AfterBlock, Some(Order::Parse(Block { header, bytes }))))
+}
+
+/// Arranging a column's terms takes time and memory that grow with their square.
+fn check_terms(mut terms: Vec<Term>) -> Result<(), Status> {
+    if !terms.iter().all(|term| term.shape.0.is_sorted()) {
+        return Err(Malformed.into());
+    }
+    terms.sort_unstable_by(|a, b| {
+        a.column.cmp(&b.column).then_with(|| a.shape.0[0].total_cmp(&b.shape.0[0]))
+    });
+    let mut overlaps = 0;
+    for own in terms.chunk_by(|a, b| a.column == b.column) {
+        at_most(MAX_TERMS_OF_A_COLUMN, own.len(), "ranges or terms of one column")?;
+        let mut starts: Vec<f64> = own.iter().map(|term| term.shape.0[0]).collect();
+        starts.dedup();
+        for [first, .., last] in own.iter().map(|term| term.shape.0) {
+            overlaps += starts.partition_point(|&start| start <= last)
+                - starts.partition_point(|&start| start < first);
+        }
+    }
+    at_most(MAX_OVERLAPS, overlaps, "overlaps among ranges and terms")
+}
