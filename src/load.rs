@@ -1,9 +1,13 @@
 //! Starts a run: finds the workers, loads the baskets, and says how they were read.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::time::Duration;
 
-use cobasket_coordinator::{Cluster, Dataset, Division, Recipe, RemoteWorkers, Source, Unmatched};
+use cobasket_coordinator::{
+    Checkpoint, Cluster, Dataset, Division, Event, Notify, Recipe, RemoteWorkers, Source,
+    Surroundings, Unmatched,
+};
 use cobasket_input::{Catalog, Reader};
 use cobasket_output::{counted, grouped, printable};
 
@@ -27,12 +31,24 @@ pub fn load(
     cluster: &ClusterArgs,
     verbose: u8,
 ) -> Result<Loaded, Failure> {
+    load_resumable(data, reading, cluster, None, verbose).map(|(loaded, _)| loaded)
+}
+
+/// As [`load`], for a run that keeps a checkpoint if it has a `folder` for that.
+pub fn load_resumable(
+    data: &DataArgs,
+    reading: &Reading,
+    cluster: &ClusterArgs,
+    folder: Option<&Path>,
+    verbose: u8,
+) -> Result<(Loaded, Option<Checkpoint>), Failure> {
     let Reading { input, numbers } = reading;
     cluster.process.memory.apply(cluster.local_workers.unwrap_or(0))?;
     let pool = cluster.process.thread_pool().use_current_thread().build_global();
     pool.map_err(|error| Failure::Run(format!("cannot start threads: {error}")))?;
     let catalog = Catalog::open(&data.catalog, input)?;
     let progress = Progress::new(io::stderr().is_terminal() && verbose == 0);
+    let checkpoint = folder.map(|it| Checkpoint::open(it, progress.notify())).transpose()?;
     let source = match &data.on_workers {
         Some(glob) => Source::OnWorkers { glob: glob.clone(), options: input.clone() },
         None => {
@@ -42,9 +58,10 @@ pub fn load(
             Source::Files(reader)
         }
     };
-    let mut local_workers = LocalWorkers::default();
-    let cluster = connect(cluster, data.on_workers.is_some(), &mut local_workers, verbose)?;
-    let mut dataset = Dataset::load(cluster, source, &|event| progress.observe(event))?;
+    let (cluster, local_workers) =
+        connect(cluster, data.on_workers.is_some(), progress.notify(), verbose)?;
+    let observer = &|event: Event<'_>| progress.observe(event);
+    let mut dataset = Dataset::load_resumable(cluster, source, checkpoint.clone(), observer)?;
     progress.clear();
 
     let missing = catalog.as_ref().map(|catalog| missing_from(catalog, &dataset)).transpose()?;
@@ -53,7 +70,7 @@ pub fn load(
     let unmatched = dataset.derive(&recipe)?;
     say(what_was_read(&dataset, labels, input.by.is_some(), missing));
     unmatched.iter().for_each(say_unmatched);
-    Ok(Loaded { dataset, progress, local_workers })
+    Ok((Loaded { dataset, progress, local_workers }, checkpoint))
 }
 
 /// Says how many products the catalog lacks, or refuses it if it lacks them all.
@@ -114,23 +131,26 @@ pub fn say_unmatched(unmatched: &Unmatched) {
 fn connect(
     args: &ClusterArgs,
     hold_the_data: bool,
-    local_workers: &mut LocalWorkers,
+    notify: Notify,
     verbose: u8,
-) -> Result<Cluster, Failure> {
-    let names = match args.local_workers {
-        Some(count) => local_workers
-            .start(count, &args.process, verbose)
+) -> Result<(Cluster, LocalWorkers), Failure> {
+    let local_workers = match args.local_workers {
+        Some(count) => LocalWorkers::start(count, &args.process, verbose)
             .map_err(|error| Failure::Run(format!("cannot start a local worker: {error}")))?,
         None if args.workers.is_empty() => {
-            return Ok(Cluster::embedded(args.process.kernel.unwrap_or_default()));
+            let kernel = args.process.kernel.unwrap_or_default();
+            return Ok((Cluster::embedded(kernel), LocalWorkers::default()));
         }
-        None => args.workers.clone(),
+        None => LocalWorkers::default(),
     };
-    Ok(Cluster::connect(&RemoteWorkers {
-        names,
+    let workers = RemoteWorkers {
+        names: local_workers.addresses().unwrap_or_else(|| args.workers.clone()),
         expected: args.expect_workers,
         patience: Duration::from_secs(args.wait.into()),
         hold_the_data,
         security: args.process.security()?,
-    })?)
+    };
+    let real = Surroundings::real(workers.security.clone());
+    let around = Surroundings { notify, restart: local_workers.restart(), ..real };
+    Ok((Cluster::connect_in(around, &workers)?, local_workers))
 }

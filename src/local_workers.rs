@@ -2,23 +2,31 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use cobasket_coordinator::Restart;
 
 use crate::args::ProcessArgs;
 
-/// Dropping this stops the workers. They also stop by themselves if this process is killed.
+/// The workers stop when this and its [`restart`](Self::restart) have been dropped. They also stop
+/// by themselves if this process is killed.
 #[derive(Default)]
-pub struct LocalWorkers {
-    children: Vec<Child>,
+pub struct LocalWorkers(Option<Arc<Mutex<Brood>>>);
+
+struct Brood {
+    command: Command,
+    workers: Vec<Worker>,
+}
+
+struct Worker {
+    child: Child,
+    /// Empty until it listens.
+    address: String,
 }
 
 impl LocalWorkers {
-    /// Starts `count` workers on loopback, and returns their addresses.
-    pub fn start(
-        &mut self,
-        count: usize,
-        process: &ProcessArgs,
-        verbose: u8,
-    ) -> io::Result<Vec<String>> {
+    /// Starts `count` workers on loopback.
+    pub fn start(count: usize, process: &ProcessArgs, verbose: u8) -> io::Result<LocalWorkers> {
         let threads = process.threads.unwrap_or_else(|| process.thread_count().div_ceil(count));
         let mut command = Command::new(std::env::current_exe()?);
         command.args([
@@ -33,24 +41,58 @@ impl LocalWorkers {
         command.args(process.memory.for_local_workers(count));
         command.args((0..verbose).map(|_| "--verbose"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        for _ in 0..count {
-            self.children.push(command.spawn()?);
-        }
 
-        let address = |child: &mut Child| {
-            let mut lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
-            lines
-                .next()
-                .unwrap_or_else(|| Err(io::Error::other("it stopped before it was listening")))
-        };
-        self.children.iter_mut().map(address).collect()
+        let mut workers =
+            (0..count).map(|_| Worker::spawn(&mut command)).collect::<io::Result<Vec<_>>>()?;
+        workers.iter_mut().try_for_each(Worker::learn_address)?;
+        Ok(LocalWorkers(Some(Arc::new(Brood { command, workers }.into()))))
+    }
+
+    /// `None` if none was started.
+    pub fn addresses(&self) -> Option<Vec<String>> {
+        let brood = self.0.as_ref()?.lock().expect("restarting does not panic");
+        Some(brood.workers.iter().map(|worker| worker.address.clone()).collect())
+    }
+
+    /// Replaces a worker that was lost, which may be dead or only frozen.
+    pub fn restart(&self) -> Option<Restart> {
+        let brood = self.0.clone()?;
+        Some(Box::new(move |lost| {
+            let Brood { command, workers } = &mut *brood.lock().expect("restarting does not panic");
+            workers.retain(|worker| worker.address != lost);
+            let mut worker = Worker::spawn(command)?;
+            worker.learn_address()?;
+            let address = worker.address.clone();
+            workers.push(worker);
+            Ok(address)
+        }))
     }
 }
 
-impl Drop for LocalWorkers {
+impl Worker {
+    fn spawn(command: &mut Command) -> io::Result<Worker> {
+        Ok(Worker { child: command.spawn()?, address: String::new() })
+    }
+
+    fn learn_address(&mut self) -> io::Result<()> {
+        let mut lines = BufReader::new(self.child.stdout.take().expect("it is piped")).lines();
+        let stopped = || Err(io::Error::other("it stopped before it was listening"));
+        self.address = lines.next().unwrap_or_else(stopped)?;
+        Ok(())
+    }
+}
+
+impl Drop for Brood {
+    fn drop(&mut self) {
+        // They then end side by side, rather than one after another.
+        self.workers.iter_mut().for_each(|worker| drop(worker.child.kill()));
+    }
+}
+
+impl Drop for Worker {
     fn drop(&mut self) {
         // Either call fails only for a worker that has already gone.
-        self.children.iter_mut().for_each(|child| drop(child.kill()));
-        self.children.iter_mut().for_each(|child| drop(child.wait()));
+        drop(self.child.kill());
+        drop(self.child.wait());
     }
 }

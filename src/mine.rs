@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cobasket_coordinator::Answer;
+use cobasket_coordinator::{Answer, Checkpoint};
 use cobasket_output::{self as output, Destination, Provenance, Style, counted};
 
 use crate::args::{MiningArgs, OutputArgs, RulesArgs};
 use crate::failure::{Failure, say};
-use crate::load::{Loaded, load, say_unmatched};
+use crate::load::{Loaded, load_resumable, say_unmatched};
 use crate::provenance::provenance;
 use crate::summary::Summary;
 use crate::{advice, saving};
@@ -19,8 +19,9 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
     let (reading, query, style) = args.settle(rules)?;
     saving::check(args.data.inputs(), args.output.file().into_iter().chain(&args.output.summary))?;
 
-    let Loaded { dataset, progress, local_workers } =
-        load(&args.data, &reading, &args.cluster, verbose)?;
+    let folder = args.cluster.checkpoint.as_deref();
+    let (Loaded { dataset, progress, local_workers }, checkpoint) =
+        load_resumable(&args.data, &reading, &args.cluster, folder, verbose)?;
     query
         .constraints
         .patterns()
@@ -51,6 +52,7 @@ pub fn run(args: &MiningArgs, rules: Option<&RulesArgs>, verbose: u8) -> Result<
         write_summary(&summary, path).map_err(|error| Failure::writing(path.display(), error))?;
     }
     destination.finish().map_err(|error| Failure::writing(&name, error))?;
+    checkpoint.into_iter().for_each(Checkpoint::finish);
 
     say(closing_line(&answer, results, &args.output, &style, started.elapsed()));
     advice::about_small_groups(&answer)

@@ -1,12 +1,14 @@
 //! The display of a run in progress, on a terminal.
 
 use std::fmt::Write;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use cobasket_coordinator::{Event, Pass};
-use cobasket_output::grouped;
+use cobasket_coordinator::{Event, Notify, Pass};
+use cobasket_output::{grouped, printable};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use crate::failure::say;
 
 /// A quicker run shows nothing, rather than a flicker.
 const FIRST_DRAW: Duration = Duration::from_millis(100);
@@ -53,6 +55,13 @@ impl Progress {
             }
             Event::Searched { .. } => {}
         }
+    }
+
+    /// Prints lines above the display.
+    pub fn notify(&self) -> Notify {
+        let bar = self.bar.clone().unwrap_or_else(ProgressBar::hidden);
+        // A line may quote a worker.
+        Arc::new(move |news| news.lines().for_each(|line| bar.suspend(|| say(printable(line)))))
     }
 
     /// Makes way for other output.

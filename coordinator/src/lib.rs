@@ -3,6 +3,7 @@
 //! A run goes [`Cluster`], [`Dataset`], [`Answer`], [`Rows`].
 
 mod answer;
+mod checkpoint;
 mod cluster;
 mod constraints;
 mod dataset;
@@ -24,7 +25,8 @@ mod trie;
 mod vocabulary;
 
 pub use answer::{Answer, Group, OwnedRow, Row, Rows, SmallGroup, Sorted};
-pub use cluster::{Cluster, RemoteWorkers};
+pub use checkpoint::Checkpoint;
+pub use cluster::{Cluster, Connection, Network, RemoteWorkers, Replies, Restart, Surroundings};
 pub use constraints::{Constraints, Pattern, Unmatched};
 pub use dataset::{Dataset, Source};
 pub use decimal::Decimal;
@@ -35,6 +37,6 @@ pub use measure::{Bound, Counts, Figures, Measure};
 pub use mine::LEAST_GROUP_COUNT;
 pub use numeric::{Division, MAX_BINS, NumberOptions, NumericColumn, Treatment};
 pub use query::{DEFAULT_MAX_RESULTS, Kind, Query, RuleQuery};
-pub use stats::{Event, Observer, Pass, WorkerShare};
+pub use stats::{Event, Notify, Observer, Pass, WorkerShare};
 pub use trie::{Part, Visitor};
 pub use vocabulary::{Vocabulary, compare_labels};

@@ -3,6 +3,7 @@
 use cobasket_common::Count;
 
 use crate::answer::{Answer, Rows, SmallGroup};
+use crate::checkpoint::Journal;
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::miner::Miner;
@@ -18,11 +19,13 @@ impl Dataset {
     /// Finds what `query` asks for, and frees the workers.
     pub fn mine(mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
         let query = &self.fit(query)?;
+        let journal = self.checkpoint.as_ref().map(|(it, origin)| it.journal(&self, origin, query));
+        let journal = journal.transpose()?;
         let least_group_count = query.unit().times(LEAST_GROUP_COUNT);
         let mut groups: Vec<(String, Count)> =
             self.groups().into_iter().map(|(name, baskets)| (name.to_owned(), baskets)).collect();
         if groups.is_empty() {
-            return self.mine_whole(query, observer);
+            return self.mine_whole(query, journal.as_ref(), observer);
         }
         groups.sort_by(|a, b| compare_labels(&a.0, &b.0));
         // `--top` with no threshold stops at the least count, rather than ruling every group out.
@@ -39,7 +42,7 @@ impl Dataset {
 
         let lowest =
             mined.iter().map(|&(_, baskets)| min_count(baskets)).min().unwrap_or(Count(u64::MAX));
-        let mut miner = Miner::new(&mut self, query, lowest, true, observer);
+        let mut miner = Miner::new(&mut self, query, lowest, true, journal.as_ref(), observer);
         let limits = Limits::of(query);
         let mut groups = Vec::new();
         for (name, baskets) in mined {
@@ -60,7 +63,12 @@ impl Dataset {
         query.check_degrees().map(|()| query)
     }
 
-    fn mine_whole(&mut self, query: &Query, observer: Observer<'_>) -> Result<Answer, Error> {
+    fn mine_whole(
+        &mut self,
+        query: &Query,
+        journal: Option<&Journal>,
+        observer: Observer<'_>,
+    ) -> Result<Answer, Error> {
         let min_count = query.min_count_among(self.baskets());
         // If the answer is empty, the frequent items alone may be enough to find a better threshold.
         let entries = |is_frequent| {
@@ -72,7 +80,7 @@ impl Dataset {
         };
         let keep_baskets = query.top.is_some() || entries(true) < entries(false);
 
-        let mut miner = Miner::new(self, query, min_count, keep_baskets, observer);
+        let mut miner = Miner::new(self, query, min_count, keep_baskets, journal, observer);
         let group = miner.mine(query, &miner.whole_scope(), min_count, &Limits::of(query))?;
         let is_empty = Rows::are_none(query, &miner.vocabulary, &group);
         let mut would_find = None;
@@ -81,7 +89,7 @@ impl Dataset {
         }
         let mut answer = miner.into_answer(query, vec![group], Vec::new(), None);
         if is_empty && keep_baskets {
-            let mut miner = Miner::new(self, query, Count(1), true, observer);
+            let mut miner = Miner::new(self, query, Count(1), true, journal, observer);
             would_find = miner.highest_fruitful_count(query, min_count)?;
         }
         answer.fruitful_count = would_find;

@@ -1,19 +1,16 @@
 //! Gets the workers ready, and runs the searches that one set of baskets takes.
 
-use std::sync::Arc;
-
-use cobasket_common::{Census, Count, ItemId, LabelIndex, Numbering};
-use cobasket_worker::{Baskets, Kernel, Shard};
-use rayon::prelude::*;
+use cobasket_common::{Count, ItemId, LabelIndex, Numbering};
 
 use crate::answer::{Answer, ByItem, Group, SmallGroup};
-use crate::cluster::Traffic;
+use crate::checkpoint::Journal;
+use crate::cluster::Totals;
 use crate::constraints::Lists;
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::measure::fisher::CriticalValues;
 use crate::query::{Kind, Query, RuleQuery};
-use crate::search::{Goal, Limits, Plan, search};
+use crate::search::{Archive, Found, Goal, Guide, Limits, Plan, search};
 use crate::sizes::Lengths;
 use crate::stats::{Observer, Pass};
 use crate::trie::Tree;
@@ -22,8 +19,8 @@ use crate::vocabulary::Vocabulary;
 /// Some baskets that are mined together: one group's, or all.
 pub struct Scope {
     name: Option<String>,
-    /// For each shard, the label of the group, and the baskets.
-    shards: Vec<(Option<LabelIndex>, Count)>,
+    label: Option<LabelIndex>,
+    baskets: Count,
     /// By item id.
     pub counts: Vec<Count>,
     distinct_items: usize,
@@ -34,6 +31,7 @@ pub struct Scope {
 pub struct Miner<'a> {
     dataset: &'a mut Dataset,
     observer: Observer<'a>,
+    journal: Option<&'a Journal>,
     pub vocabulary: Vocabulary,
     /// The id of each item of the dataset.
     ids: Vec<Option<ItemId>>,
@@ -52,18 +50,30 @@ impl<'a> Miner<'a> {
         query: &Query,
         lowest: Count,
         keep_baskets: bool,
+        journal: Option<&'a Journal>,
         observer: Observer<'a>,
     ) -> Miner<'a> {
         let (vocabulary, ids) = Vocabulary::new(dataset, query, lowest);
         let passes = vec![Pass { length: 1, ..Pass::default() }];
         let both_ways = query.searched_kind() != Kind::All;
-        Miner { dataset, observer, vocabulary, ids, both_ways, keep_baskets, indexed: None, passes }
+        Miner {
+            dataset,
+            observer,
+            journal,
+            vocabulary,
+            ids,
+            both_ways,
+            keep_baskets,
+            indexed: None,
+            passes,
+        }
     }
 
     pub fn whole_scope(&self) -> Scope {
         Scope {
             name: None,
-            shards: self.dataset.shards.iter().map(|shard| (None, shard.baskets)).collect(),
+            label: None,
+            baskets: self.dataset.baskets(),
             counts: self.vocabulary.counts().to_vec(),
             distinct_items: self.dataset.names.len(),
             longest_basket: self.dataset.sizes.keys().copied().max().unwrap_or(0),
@@ -71,24 +81,18 @@ impl<'a> Miner<'a> {
     }
 
     pub fn group_scope(&mut self, name: String) -> Result<Scope, Error> {
-        // A shard that lacks the group is asked for one that cannot exist.
-        let held =
-            self.dataset.shards.iter().map(|shard| {
-                shard.groups.get(&name).copied().unwrap_or((LabelIndex::MAX, Count(0)))
-            });
-        let shards: Vec<_> = held.map(|(label, baskets)| (Some(label), baskets)).collect();
-        let censuses: Vec<Census> =
-            self.dataset.cluster.ask_each(|shard, link| link.census(shards[shard].0))?;
-        let (by_place, sizes) = self.dataset.sum(&censuses);
-
-        let mut counts = vec![Count(0); self.vocabulary.items().len()];
-        for (id, &count) in self.ids.iter().zip(&by_place) {
-            id.inspect(|id| counts[id.index()] = count);
+        let (label, baskets) = self.dataset.group_labels[&name];
+        let Totals { counts: by_label, sizes } = self.dataset.cluster.census(Some(label))?;
+        let (mut counts, mut distinct_items) = (vec![Count(0); self.vocabulary.items().len()], 0);
+        for (place, count) in self.dataset.places.iter().zip(by_label) {
+            let Some(place) = *place else { continue };
+            distinct_items += usize::from(count > Count(0));
+            self.ids[place].inspect(|id| counts[id.index()] = count);
         }
-        let distinct_items = by_place.iter().filter(|&&count| count > Count(0)).count();
         Ok(Scope {
             name: Some(name),
-            shards,
+            label: Some(label),
+            baskets,
             counts,
             distinct_items,
             longest_basket: sizes.into_keys().max().unwrap_or(0),
@@ -154,7 +158,7 @@ impl<'a> Miner<'a> {
             distinct_items: scope.distinct_items,
             ..self.plan(goal, scope, min_count)
         };
-        let found = search(&self.dataset.cluster, &plan, limits, self.observer)?;
+        let found = self.search(&plan, scope, limits)?;
 
         let mut subsets = None;
         if rules.is_some() && skips_subsets {
@@ -163,7 +167,7 @@ impl<'a> Miner<'a> {
             let needs_more =
                 kind != Kind::All && rules.is_some_and(|rules| rules.min_interest.is_some());
             let guide = (first_items < self.vocabulary.items().len() && !needs_more)
-                .then(|| self.guide(found.trees.iter()));
+                .then(|| Guide::new(found.trees.iter(), self.vocabulary.items().len()));
             subsets = Some(self.count_subsets(query, scope, min_count, guide)?);
         }
         let longest = found.passes.last().map_or(0, |pass| pass.length);
@@ -187,7 +191,7 @@ impl<'a> Miner<'a> {
             .filter(|&(_, count)| count >= min_count);
         let group = Group {
             name: scope.name.clone(),
-            baskets: scope.shards.iter().map(|&(_, baskets)| baskets).sum(),
+            baskets: scope.baskets,
             min_count,
             least_kept,
             itemsets_by_length: found
@@ -209,7 +213,8 @@ impl<'a> Miner<'a> {
         query: &Query,
         groups: &[Group],
     ) -> Result<Vec<Tree>, Error> {
-        let guide = self.guide(groups.iter().flat_map(|group| &group.trees));
+        let trees = groups.iter().flat_map(|group| &group.trees);
+        let guide = Guide::new(trees, self.vocabulary.items().len());
         let scope = self.whole_scope();
         self.index(&scope, Count(1))?;
         self.count_subsets(query, &scope, Count(1), Some(guide))
@@ -220,11 +225,11 @@ impl<'a> Miner<'a> {
         query: &Query,
         scope: &Scope,
         min_count: Count,
-        guide: Option<Arc<Shard>>,
+        guide: Option<Guide>,
     ) -> Result<Vec<Tree>, Error> {
         let plan =
             Plan { guide, ..self.plan(Goal::subsets(query.lengths().max), scope, min_count) };
-        let found = search(&self.dataset.cluster, &plan, &Limits::of(query), self.observer)?;
+        let found = self.search(&plan, scope, &Limits::of(query))?;
         let costs = found.passes.iter().map(|pass| Pass {
             frequent: 0,
             inferred: 0,
@@ -235,25 +240,11 @@ impl<'a> Miner<'a> {
         Ok(found.trees)
     }
 
-    /// The largest itemsets of some trees, as baskets. A candidate is a subset
-    /// of one of those itemsets exactly if one of these baskets holds it.
-    fn guide<'t>(&self, trees: impl Iterator<Item = &'t Tree>) -> Arc<Shard> {
-        let trees: Vec<&Tree> = trees.collect();
-        let parts = trees.par_chunks(trees.len().div_ceil(16).max(1)).map(|trees| {
-            let mut baskets = Baskets::default();
-            for tree in trees {
-                tree.for_each_largest(|items| {
-                    baskets.push(items.len(), items.iter().map(|item| item.0))
-                });
-            }
-            baskets
-        });
-        Arc::new(Shard::new(
-            parts.collect(),
-            self.vocabulary.items().len(),
-            false,
-            Kernel::default(),
-        ))
+    fn search(&self, plan: &Plan<'_>, scope: &Scope, limits: &Limits) -> Result<Found, Error> {
+        let group = scope.name.as_deref();
+        let chapter = self.journal.map(|journal| journal.chapter(plan, &self.vocabulary, group));
+        let archive = chapter.as_ref().map(|chapter| chapter as &dyn Archive);
+        search(&self.dataset.cluster, plan, limits, archive, self.observer)
     }
 
     fn plan<'s>(&'s self, goal: Goal, scope: &'s Scope, min_count: Count) -> Plan<'s> {
@@ -263,7 +254,6 @@ impl<'a> Miner<'a> {
             item_counts: &scope.counts,
             first_items: scope.counts.len(),
             distinct_items: 0,
-            shard_baskets: scope.shards.iter().map(|&(_, baskets)| baskets).collect(),
             longest_basket: scope.longest_basket,
             both_ways: self.both_ways,
             guide: None,
@@ -279,24 +269,17 @@ impl<'a> Miner<'a> {
         if self.indexed.as_ref().is_some_and(|indexed| is_ready(indexed) || !self.keep_baskets) {
             return Ok(());
         }
-        let Dataset { cluster, shards, started, .. } = &mut *self.dataset;
-        cluster.ask_each(|shard, link| {
-            let mut label_of_item = vec![None; scope.counts.len()];
-            for (label, place) in (0..).zip(&shards[shard].places) {
-                let item = place
-                    .and_then(|place| self.ids[place])
-                    .filter(|item| scope.counts[item.index()] >= min_count);
-                item.inspect(|item| label_of_item[item.index()] = Some(label));
-            }
-            let group = scope.shards[shard].0;
-            link.number(&Numbering {
-                label_of_item,
-                group,
-                both_ways: self.both_ways,
-                keep_baskets: self.keep_baskets,
-            })
-        })?;
-        tracing::info!(group = scope.name, min_count = min_count.0, elapsed = ?started.elapsed(), "numbered the items");
+        let Dataset { cluster, places, started, .. } = &mut *self.dataset;
+        let mut label_of_item = vec![None; scope.counts.len()];
+        for (label, place) in (0..).zip(places) {
+            let item = place
+                .and_then(|place| self.ids[place])
+                .filter(|item| scope.counts[item.index()] >= min_count);
+            item.inspect(|item| label_of_item[item.index()] = Some(label));
+        }
+        let Miner { both_ways, keep_baskets, .. } = *self;
+        cluster.number(Numbering { label_of_item, group: scope.label, both_ways, keep_baskets })?;
+        tracing::info!(run = %cluster.run(), group = scope.name, min_count = min_count.0, elapsed = ?started.elapsed(), "numbered the items");
         self.indexed = Some((scope.name.clone(), min_count));
         Ok(())
     }
@@ -308,8 +291,7 @@ impl<'a> Miner<'a> {
         small_groups: Vec<SmallGroup>,
         chain: Option<Vec<Tree>>,
     ) -> Answer {
-        let traffic: Traffic =
-            self.dataset.cluster.links().iter().map(|link| link.take_traffic()).sum();
+        let traffic = self.dataset.cluster.take_traffic();
         let searching: f64 = self.passes.iter().map(|pass| pass.seconds).sum();
         self.passes[0] = Pass {
             seconds: self.dataset.started.elapsed().as_secs_f64() - searching,

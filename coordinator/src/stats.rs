@@ -1,5 +1,7 @@
 //! What a run reports about itself, while it runs and afterwards.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 /// The work on itemsets of one length.
@@ -48,7 +50,7 @@ impl Pass {
 pub struct WorkerShare {
     /// The worker's address, or `embedded`.
     pub address: String,
-    /// Baskets in its shard.
+    /// Baskets in its shards.
     pub baskets: u64,
 }
 
@@ -69,3 +71,6 @@ pub enum Event<'a> {
 
 /// Hears of each [`Event`], from any thread.
 pub type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+
+/// Hears, from any thread, a line for the user about a fault or a checkpoint.
+pub type Notify = Arc<dyn Fn(&str) + Send + Sync>;

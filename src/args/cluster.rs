@@ -1,5 +1,7 @@
 //! The options that say where the work runs.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use cobasket_proto::DEFAULT_PORT;
 
@@ -21,9 +23,13 @@ pub struct ClusterArgs {
     #[arg(long, env = "COBASKET_EXPECT_WORKERS", value_name = "N", value_parser = positive::<usize>, requires = "workers")]
     pub expect_workers: Option<usize>,
 
-    /// Seconds to wait for --expect-workers
+    /// Seconds to wait for --expect-workers, or for a lost worker that the run cannot do without
     #[arg(long, env = "COBASKET_WAIT", value_name = "SECONDS", default_value_t = 20)]
     pub wait: u32,
+
+    /// Save finished work on rules or itemsets in this folder, so that the same command can resume
+    #[arg(long, env = "COBASKET_CHECKPOINT", value_name = "DIR")]
+    pub checkpoint: Option<PathBuf>,
 
     #[command(flatten)]
     pub process: ProcessArgs,

@@ -1,14 +1,15 @@
-//! From the names that the user gave to one link for each distinct worker.
+//! How long a run waits for workers, at its start and after a loss, and when it gives up.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cobasket_proto::Security;
-use tokio::runtime::{self, Runtime};
 
-use super::remote::Remote;
+use super::greeting::{CONNECT_TIMEOUT, Reason};
+use super::peer::{Peer, named};
+use super::roster::{Absence, Roster};
 use crate::error::Error;
 
 /// How long a worker that was only just started has to begin listening.
@@ -23,7 +24,7 @@ pub struct RemoteWorkers {
     pub names: Vec<String>,
     /// Wait until there are this many workers.
     pub expected: Option<usize>,
-    /// How long to wait for the expected workers.
+    /// How long to wait for the expected workers, or for a lost one that the run cannot do without.
     pub patience: Duration,
     /// Each worker brings its own baskets, so none may be left out or be a stranger.
     pub hold_the_data: bool,
@@ -31,145 +32,132 @@ pub struct RemoteWorkers {
     pub security: Security,
 }
 
-impl RemoteWorkers {
-    pub(super) fn connect(&self) -> Result<Vec<Remote>, Error> {
-        let threads = rayon::current_num_threads().div_ceil(4);
-        let runtime =
-            runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
-        let runtime = Arc::new(
-            runtime
-                .map_err(|error| Error::Resources(format!("cannot start networking: {error}")))?,
-        );
-
-        let deadline = Instant::now() + if self.expected.is_some() { self.patience } else { GRACE };
-        let mut reached = BTreeMap::new();
+impl Roster {
+    /// Finds the workers that the run starts with.
+    pub fn gather(&mut self) -> Result<(), Error> {
+        let network = self.context.network.clone();
+        let (started, mut silent) = (network.now(), HashSet::new());
         loop {
-            let missing = runtime.block_on(self.reach_more(&runtime, &mut reached))?;
-            let mut workers: Vec<u64> = reached.values().map(Remote::worker_id).collect();
-            workers.sort_unstable();
-            workers.dedup();
-            let problem = match (missing, self.expected) {
-                (Some(missing), _) => missing,
-                (None, Some(expected)) if workers.len() < expected => Error::Resources(format!(
-                    "expected {expected} workers, but {} stands for only {}",
-                    self.names.join(","),
-                    workers.len()
-                )),
-                (None, Some(expected)) if workers.len() > expected && self.hold_the_data => {
-                    return Err(Error::Resources(format!(
-                        "expected {expected} workers, but found {}",
-                        workers.len()
-                    )));
+            let absences = self.look(CONNECT_TIMEOUT);
+            for Absence { name, reason, .. } in &absences {
+                match reason {
+                    Reason::Refused(error) => return Err(error.clone()),
+                    Reason::Silent(_) => drop(silent.insert(name.clone())),
+                    Reason::Missing(_) => {}
                 }
-                (None, None) if self.hold_the_data && self.may_hide_workers(&reached) => {
-                    return Err(Error::Input(format!(
-                        "{} may stand for several workers, and one that is down would be left out unseen\n  try: --expect-workers N",
-                        self.names.join(",")
-                    )));
-                }
-                (None, _) => return Ok(distinct(reached.into_values())),
+            }
+            silent.extend(self.lost.iter().map(|peer| peer.name().to_owned()));
+            // A worker that froze or broke off is a fault to get over. Where there never was one,
+            // the name is more likely wrong.
+            let RemoteWorkers { expected, hold_the_data, patience, .. } = self.wanted;
+            let has_enough = !hold_the_data && self.peers.len() >= expected.unwrap_or(1);
+            let can_go_without =
+                |it: &&Absence| has_enough && (expected.is_some() || silent.contains(&it.name));
+            let problem = match absences.iter().find(|absence| !can_go_without(absence)) {
+                Some(absence) => absence.reason.clone().into_error(&absence.name),
+                None => match self.check_number()? {
+                    Some(problem) => problem,
+                    None => break absences.iter().for_each(|absence| self.go_without(absence)),
+                },
             };
-            if Instant::now() >= deadline {
+            let waits = expected.is_some() || (hold_the_data && !self.peers.is_empty());
+            if network.now() - started >= if waits { patience } else { GRACE } {
                 return Err(problem);
             }
-            tracing::debug!(%problem, "waiting for workers");
-            std::thread::sleep(RETRY_INTERVAL);
+            tracing::debug!(run = %self.context.run, %problem, "waiting for workers");
+            network.sleep(RETRY_INTERVAL);
+        }
+        Ok(())
+    }
+
+    /// Returns a problem that more waiting may solve.
+    fn check_number(&self) -> Result<Option<Error>, Error> {
+        let (names, found) = (self.wanted.names.join(","), self.peers.len());
+        match self.wanted.expected {
+            Some(expected) if found < expected => Ok(Some(Error::Resources(format!(
+                "expected {expected} workers, but {names} stands for only {found}"
+            )))),
+            Some(expected) if found > expected && self.wanted.hold_the_data => {
+                Err(Error::Resources(format!("expected {expected} workers, but found {found}")))
+            }
+            None if self.wanted.hold_the_data && self.may_hide_workers() => {
+                Err(Error::Input(format!(
+                    "{names} may stand for several workers, and one that is down would be left out unseen\n  try: --expect-workers N"
+                )))
+            }
+            _ => Ok(None),
         }
     }
 
     /// Whether a name stands for several workers, or is the only one and so is likely meant to.
-    fn may_hide_workers(&self, reached: &BTreeMap<(usize, SocketAddr), Remote>) -> bool {
+    fn may_hide_workers(&self) -> bool {
         let is_one_machine =
             |name: &String| name.parse::<SocketAddr>().is_ok() || name.starts_with("localhost:");
-        let mut workers: Vec<_> =
-            reached.iter().map(|(&(name, _), remote)| (name, remote.worker_id())).collect();
-        workers.dedup();
-        workers.len() > self.names.len()
-            || matches!(&self.names[..], [only] if !is_one_machine(only))
+        let workers: HashSet<_> =
+            self.reached.iter().map(|(spot, peer)| (spot.entry, peer.id)).collect();
+        workers.len() > self.wanted.names.len()
+            || matches!(&self.wanted.names[..], [only] if !is_one_machine(only))
     }
 
-    /// Tries each address that is not reached yet, and says who is still missing.
-    async fn reach_more(
-        &self,
-        runtime: &Arc<Runtime>,
-        reached: &mut BTreeMap<(usize, SocketAddr), Remote>,
-    ) -> Result<Option<Error>, Error> {
-        let mut missing = None;
-        let mut attempts = Vec::new();
-        for (place, name) in self.names.iter().enumerate() {
-            let addresses = match resolve(name).await {
-                Ok(addresses) => addresses,
-                Err(error) => {
-                    missing.get_or_insert(error);
-                    continue;
-                }
-            };
-            for &address in &addresses {
-                if !self.security.allows(address) {
-                    return Err(Error::Input(format!(
-                        "worker {name} is on another machine, and the baskets would travel unencrypted\n  try: --credentials DIR, from cobasket keygen\n  try: --insecure, on a network that you trust"
-                    )));
-                }
-                if !reached.contains_key(&(place, address)) {
-                    let shown = if addresses.len() == 1 {
-                        name.clone()
-                    } else {
-                        format!("{name} ({address})")
-                    };
-                    attempts.push((
-                        place,
-                        address,
-                        tokio::spawn(Remote::start(
-                            runtime.clone(),
-                            shown,
-                            address,
-                            self.security.clone(),
-                        )),
-                    ));
+    fn go_without(&self, Absence { name, reason, .. }: &Absence) {
+        if let Reason::Missing(cause) | Reason::Silent(cause) = reason {
+            self.context.tell(&format!("warning: going on without worker {name}: {cause}"));
+        }
+    }
+
+    /// Looks until `still_awaited` names none of the lost workers, or fails by the name of one.
+    /// `stake` says why the run cannot go on.
+    pub fn await_return(
+        &mut self,
+        stake: &str,
+        still_awaited: impl Fn(&Roster) -> Vec<Arc<Peer>>,
+    ) -> Result<(), Error> {
+        let (network, patience) = (self.context.network.clone(), self.wanted.patience);
+        let (deadline, seconds) = (network.now() + patience, patience.as_secs());
+        self.strike_off_lost();
+        let awaited = still_awaited(self);
+        if !awaited.is_empty() {
+            let who = named(&awaited);
+            self.context.tell(&format!("waiting up to {seconds} s for {who} to return"));
+        }
+        while !still_awaited(self).is_empty() {
+            // The last look starts after the deadline, so that a return just in time is seen.
+            let is_last = network.now() >= deadline;
+            let absences = self.look(CONNECT_TIMEOUT);
+            let awaited = still_awaited(self);
+            let Some((first, others)) = awaited.split_first() else { break };
+            for Absence { entry, reason, .. } in absences {
+                if let Reason::Refused(error) = reason
+                    && awaited.iter().any(|peer| peer.spot.entry == entry)
+                {
+                    return Err(error);
                 }
             }
-        }
-
-        let mut failures = Vec::new();
-        for (place, address, attempt) in attempts {
-            match attempt.await.expect("connecting does not panic") {
-                Ok(remote) => drop(reached.insert((place, address), remote)),
-                Err(error) => failures.push((place, address, error)),
+            if is_last {
+                let cause = first.lost_because().unwrap_or("no answer");
+                let others = if others.is_empty() {
+                    String::new()
+                } else {
+                    format!("\n  also lost: {}", named(others))
+                };
+                return Err(Error::Worker {
+                    address: first.name().to_owned(),
+                    problem: format!(
+                        "was lost ({cause}) and did not return in {seconds} s; {stake}{others}\n  try: a longer --wait, and --checkpoint DIR to keep what is finished"
+                    ),
+                });
             }
+            network.sleep(RETRY_INTERVAL);
         }
-        // A name such as `localhost` has an address in each IP family, and a worker listens in one.
-        let answers_in_other_family = |place, address: SocketAddr| {
-            reached.keys().any(|&(other_place, other)| {
-                other_place == place && other.is_ipv4() != address.is_ipv4()
-            })
-        };
-        failures.retain(|&(place, address, _)| !answers_in_other_family(place, address));
-        Ok(missing.or(failures.into_iter().next().map(|(_, _, error)| error)))
+        Ok(())
     }
-}
 
-async fn resolve(name: &str) -> Result<Vec<SocketAddr>, Error> {
-    let unknown = |reason: String| Error::Worker {
-        address: name.to_owned(),
-        problem: format!("cannot be found: {reason}"),
-    };
-    let mut addresses: Vec<_> =
-        tokio::net::lookup_host(name).await.map_err(|error| unknown(error.to_string()))?.collect();
-    addresses.sort_unstable();
-    addresses.dedup();
-    if addresses.is_empty() {
-        return Err(unknown("the name has no address".to_owned()));
+    /// Waits until there is at least one worker.
+    pub fn await_any(&mut self) -> Result<(), Error> {
+        self.await_return("no worker is left", |roster| {
+            let mut names = HashSet::new();
+            let lost = roster.lost.iter().rev().filter(|_| roster.peers.is_empty());
+            lost.filter(|peer| names.insert(peer.name())).cloned().collect()
+        })
     }
-    Ok(addresses)
-}
-
-/// A worker that is reached by two addresses is one worker.
-fn distinct(remotes: impl Iterator<Item = Remote>) -> Vec<Remote> {
-    let mut distinct: Vec<Remote> = Vec::new();
-    for remote in remotes {
-        if distinct.iter().all(|known| known.worker_id() != remote.worker_id()) {
-            distinct.push(remote);
-        }
-    }
-    distinct
 }

@@ -1,93 +1,90 @@
 //! The real worker, called with no socket in between.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use cobasket_common::{
-    Bucket, Census, Derivation, Edge, LabelIndex, Numbering, OwnFiles, Request, Tally,
-};
-use cobasket_input::{Block, Loader, ReadOptions};
+use cobasket_common::{Bucket, Census, Derivation, Edge, LabelIndex, Numbering, Request, Tally};
+use cobasket_input::{Loader, Reader};
 use cobasket_worker::{BadRequest, Counter, Holding, Kernel, Shard, WorkError};
 
-use super::{Lane, Link, Traffic};
+use super::link::{Fault, Lane, Link, Odometer};
+use super::peer::Peer;
 use crate::error::Error;
+use crate::stats::{Event, Observer};
 
-const ADDRESS: &str = "embedded";
+pub(super) const ADDRESS: &str = "embedded";
 
-pub struct Embedded {
+pub(super) struct Embedded {
     kernel: Kernel,
-    loader: Loader,
+    state: Mutex<State>,
+}
+
+struct State {
     holding: Holding,
     shard: Option<Arc<Shard>>,
 }
 
 impl Embedded {
-    pub fn new(kernel: Kernel) -> Embedded {
-        Embedded { kernel, loader: Loader::default(), holding: Holding::default(), shard: None }
+    /// Returns the first census too, which has the labels.
+    pub fn load(
+        kernel: Kernel,
+        reader: Reader,
+        observer: Observer<'_>,
+    ) -> Result<(Embedded, Census), Error> {
+        let loader = Loader::default();
+        reader.deal(1, &|_, block| {
+            observer(Event::Read(block.source_bytes()));
+            loader.add(block)
+        })?;
+        let (holding, census) = Holding::new(loader)?;
+        Ok((Embedded { kernel, state: State { holding, shard: None }.into() }, census))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("the worker does not panic")
     }
 }
 
 impl Link for Embedded {
-    fn address(&self) -> &str {
-        ADDRESS
+    fn peer(&self) -> Option<&Arc<Peer>> {
+        None
     }
 
-    fn add(&self, block: Block) -> Result<(), Error> {
-        Ok(self.loader.add(block)?)
+    fn histogram(&self, edges: &[Edge]) -> Result<Vec<Bucket>, Fault> {
+        Ok(self.state().holding.histogram(edges)?)
     }
 
-    fn read_own_files(&mut self, _: &str, _: &ReadOptions) -> Result<OwnFiles, Error> {
-        Err(Error::Input("it has no files of its own\n  try: --workers".to_owned()))
+    fn derive(&self, derivation: &Derivation) -> Result<(), Fault> {
+        Ok(self.state().holding.derive(derivation)?)
     }
 
-    fn end_input(&mut self) -> Result<Census, Error> {
-        let census;
-        (self.holding, census) = Holding::new(std::mem::take(&mut self.loader))?;
-        Ok(census)
+    fn census(&self, group: Option<LabelIndex>) -> Result<Census, Fault> {
+        Ok(self.state().holding.census(group)?)
     }
 
-    fn histogram(&mut self, edges: &[Edge]) -> Result<Vec<Bucket>, Error> {
-        Ok(self.holding.histogram(edges)?)
-    }
-
-    fn derive(&mut self, derivation: &Derivation) -> Result<(), Error> {
-        Ok(self.holding.derive(derivation)?)
-    }
-
-    fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error> {
-        Ok(self.holding.census(group)?)
-    }
-
-    fn number(&mut self, numbering: &Numbering) -> Result<(), Error> {
+    fn number(&self, numbering: &Numbering) -> Result<(), Fault> {
+        let mut state = self.state();
         // The old index goes first, so that the two are never in memory together.
-        self.shard = None;
-        self.shard = Some(Arc::new(self.holding.number(numbering, self.kernel)?));
+        state.shard = None;
+        state.shard = Some(Arc::new(state.holding.number(numbering, self.kernel)?));
         Ok(())
     }
 
-    fn take_traffic(&self) -> Traffic {
-        Traffic::default()
-    }
-
-    fn open_lane(&self) -> Result<Box<dyn Lane + '_>, Error> {
-        Ok(Box::new(Counter::new(self.shard.clone().ok_or(WorkError::from(BadRequest))?)))
+    fn open_lane(&self, _: &Arc<Odometer>) -> Result<Box<dyn Lane>, Fault> {
+        Ok(Box::new(Counter::new(self.state().shard.clone().ok_or(WorkError::from(BadRequest))?)))
     }
 }
 
 impl Lane for Counter {
-    fn send(&mut self, request: &Request<'_>) -> Result<(), Error> {
+    fn send(&mut self, request: &Request<'_>) -> Result<(), Fault> {
         Ok(self.answer(request)?)
     }
 
-    fn receive(&mut self) -> Result<(), Error> {
+    fn receive(&mut self) -> Result<(), Fault> {
         Ok(())
     }
 
     fn reply(&self) -> &[Tally] {
         Counter::reply(self)
-    }
-
-    fn take_traffic(&mut self) -> Traffic {
-        Traffic::default()
     }
 }
 
@@ -99,5 +96,11 @@ impl From<WorkError> for Error {
             }
             WorkError::Resources(message) => Error::Resources(message),
         }
+    }
+}
+
+impl From<WorkError> for Fault {
+    fn from(error: WorkError) -> Fault {
+        Fault::Fatal(error.into())
     }
 }

@@ -1,131 +1,267 @@
-//! The workers of a run, wherever they are.
+//! The workers of a run, wherever they are, as one holder of all the baskets.
+//!
+//! Callers see one list of labels and the sums over all shards. Which shards there are, and what
+//! is done when one is lost, stays in here. docs/recovery.md describes it.
 
+mod balance;
+mod call;
+mod dealt;
 mod discovery;
 mod embedded;
+mod greeting;
+mod keeper;
+mod lanes;
+mod link;
+mod network;
 mod pace;
+mod peer;
 mod remote;
+mod roster;
+mod shard;
+mod stores;
 
-use std::iter::Sum;
-use std::thread;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
-use cobasket_common::{
-    Bucket, Census, Derivation, Edge, LabelIndex, Numbering, OwnFiles, Request, Tally,
-};
-use cobasket_input::{Block, ReadOptions};
+use cobasket_common::{Bucket, Count, Derivation, LabelIndex, Numbering, RunId};
 use cobasket_worker::Kernel;
 
 pub use discovery::RemoteWorkers;
+pub(crate) use lanes::{Lanes, Round};
+pub(crate) use link::{Fault, Traffic};
+pub use network::{Connection, Network, Replies, Restart, Surroundings};
 pub(crate) use pace::Pace;
+pub(crate) use shard::Totals;
 
+use crate::dataset::Source;
 use crate::error::Error;
+use crate::stats::{Observer, WorkerShare};
+use dealt::Dealt;
+use embedded::Embedded;
+use keeper::{Keeper, Shards, Supply};
+use link::{Odometer, all_at_once};
+use roster::Roster;
+use shard::{Script, Shard};
+use stores::Stores;
 
 /// The workers of one run. Dropping it ends the run on each.
 pub struct Cluster {
-    links: Vec<Box<dyn Link>>,
+    run: RunId,
     pace: Pace,
+    /// Between them they hold every basket once.
+    shards: Mutex<Shards>,
+    /// Goes up whenever `shards` is replaced.
+    generation: AtomicUsize,
+    script: Script,
+    odometer: Arc<Odometer>,
+    workers: Workers,
 }
 
-/// One worker, for the length of one run. Its methods are called in this order.
-pub(crate) trait Link: Send + Sync {
-    fn address(&self) -> &str;
-
-    /// Adds a block to the worker's shard.
-    fn add(&self, block: Block) -> Result<(), Error>;
-
-    /// In place of blocks, has the worker read its own files.
-    fn read_own_files(&mut self, glob: &str, options: &ReadOptions) -> Result<OwnFiles, Error>;
-
-    /// Returns the first census, which has the labels.
-    fn end_input(&mut self) -> Result<Census, Error>;
-
-    /// Counts the values of numeric columns, in one bucket for each edge.
-    fn histogram(&mut self, edges: &[Edge]) -> Result<Vec<Bucket>, Error>;
-
-    /// Puts derived labels in the place of those that were read.
-    fn derive(&mut self, derivation: &Derivation) -> Result<(), Error>;
-
-    /// Counts the labels of one group, or of all baskets.
-    fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error>;
-
-    /// Gives the worker its item ids, and waits until it can count.
-    fn number(&mut self, numbering: &Numbering) -> Result<(), Error>;
-
-    /// Bytes moved by the calls above since this was last called.
-    fn take_traffic(&self) -> Traffic;
-
-    fn open_lane(&self) -> Result<Box<dyn Lane + '_>, Error>;
+enum Workers {
+    Embedded(Kernel),
+    /// Until they are loaded.
+    Gathered(Option<Box<Roster>>),
+    Loaded(Box<Mutex<Keeper>>),
 }
 
-/// One stack of levels on one worker. Sending and receiving are apart so that
-/// all workers can count at once.
-pub(crate) trait Lane {
-    fn send(&mut self, request: &Request<'_>) -> Result<(), Error>;
-
-    /// Waits for the reply to the last request.
-    fn receive(&mut self) -> Result<(), Error>;
-
-    /// The last reply received.
-    fn reply(&self) -> &[Tally];
-
-    /// Bytes moved since this was last called.
-    fn take_traffic(&mut self) -> Traffic;
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Traffic {
-    pub sent: u64,
-    pub received: u64,
-}
-
-impl Sum for Traffic {
-    fn sum<I: Iterator<Item = Traffic>>(parts: I) -> Traffic {
-        parts.fold(Traffic::default(), |a, b| Traffic {
-            sent: a.sent + b.sent,
-            received: a.received + b.received,
-        })
-    }
+/// What the workers have read.
+pub(crate) struct Inventory {
+    pub description: String,
+    pub labels: Vec<String>,
+    pub totals: Totals,
+    /// For each worker that has files of its own, their hashes.
+    pub own_files: Vec<Vec<u64>>,
 }
 
 impl Cluster {
     /// One worker inside this process, on the current rayon pool.
     pub fn embedded(kernel: Kernel) -> Cluster {
-        Cluster { links: vec![Box::new(embedded::Embedded::new(kernel))], pace: Pace::embedded() }
+        Cluster::new(RunId(fastrand::u64(..)), Pace::embedded(), Workers::Embedded(kernel))
     }
 
     /// Starts a run on each of some running workers.
     pub fn connect(workers: &RemoteWorkers) -> Result<Cluster, Error> {
-        let remotes = workers.connect()?;
-        let pace = Pace::remote(&remotes.iter().map(remote::Remote::capacity).collect::<Vec<_>>());
-        Ok(Cluster {
-            links: remotes.into_iter().map(|remote| Box::new(remote) as _).collect(),
-            pace,
-        })
+        Cluster::connect_in(Surroundings::real(workers.security.clone()), workers)
     }
 
-    pub(crate) fn links(&self) -> &[Box<dyn Link>] {
-        &self.links
+    /// As [`connect`](Self::connect), with someone to tell of faults or with another network.
+    pub fn connect_in(around: Surroundings, workers: &RemoteWorkers) -> Result<Cluster, Error> {
+        let run = RunId(fastrand::u64(..));
+        let mut roster = Box::new(Roster::new(workers.clone(), run, around)?);
+        roster.gather()?;
+        let pace = Pace::remote(&roster.peers.iter().map(|peer| peer.capacity).collect::<Vec<_>>());
+        let odometer = roster.context.odometer.clone();
+        Ok(Cluster { odometer, ..Cluster::new(run, pace, Workers::Gathered(Some(roster))) })
+    }
+
+    fn new(run: RunId, pace: Pace, workers: Workers) -> Cluster {
+        let (shards, generation, script, odometer) = Default::default();
+        Cluster { run, pace, shards, generation, script, odometer, workers }
+    }
+
+    /// Has the workers load their shards. It is called once, before all that follows.
+    pub(crate) fn load(
+        &mut self,
+        source: Source,
+        observer: Observer<'_>,
+    ) -> Result<Inventory, Error> {
+        let (description, labels, own_files, shards);
+        match (&mut self.workers, source) {
+            (Workers::Embedded(kernel), Source::Files(reader)) => {
+                (description, own_files) = (reader.description(), Vec::new());
+                let (link, mut first) = Embedded::load(*kernel, reader, observer)?;
+                labels = std::mem::take(&mut first.labels);
+                shards = vec![Arc::new(Shard { link: Box::new(link), slices: vec![0], first })];
+            }
+            (Workers::Gathered(roster), source) => {
+                let roster = *roster.take().expect("it is loaded once");
+                let supply: Box<dyn Supply> = match source {
+                    Source::Files(reader) => Box::new(Dealt::new(reader, roster.peers.len())?),
+                    Source::OnWorkers { glob, options } => {
+                        Box::new(Stores::new(glob, options, &roster.peers))
+                    }
+                };
+                let keeper;
+                (keeper, shards) = Keeper::load(roster, supply, observer)?;
+                (description, own_files) = (keeper.supply.description(), keeper.supply.own_files());
+                labels = keeper.labels.iter().map(str::to_owned).collect();
+                self.workers = Workers::Loaded(Box::new(keeper.into()));
+            }
+            _ => {
+                let cause = "worker embedded: it has no files of its own\n  try: --workers";
+                return Err(Error::Input(cause.to_owned()));
+            }
+        }
+        let totals = Totals::of(labels.len(), shards.iter().map(|shard| &shard.first));
+        self.script.labels_read = labels.len();
+        self.publish(shards);
+        Ok(Inventory { description, labels, totals, own_files })
+    }
+
+    /// For each numeric column, a bucket for each of its edges.
+    pub(crate) fn histograms(
+        &self,
+        columns: &[(LabelIndex, &[f64])],
+    ) -> Result<Vec<Vec<Bucket>>, Error> {
+        let mut sums: Vec<_> = columns.iter().map(|it| vec![Bucket::EMPTY; it.1.len()]).collect();
+        for (place, more) in self.ask_each(|shard| shard.histograms(columns))?.into_iter().flatten()
+        {
+            sums[place].iter_mut().zip(more).for_each(|(sum, more)| *sum = sum.union(more));
+        }
+        Ok(sums)
+    }
+
+    /// Puts derived labels in the place of those that were read.
+    pub(crate) fn derive(&mut self, derivation: Derivation) -> Result<(), Error> {
+        self.ask_each(|shard| shard.derive(&derivation, &self.script))?;
+        self.script.derivation = Some(derivation);
+        Ok(())
+    }
+
+    /// Counts the labels of one group, or of all baskets.
+    pub(crate) fn census(&self, group: Option<LabelIndex>) -> Result<Totals, Error> {
+        let censuses = self.ask_each(|shard| shard.census(group, &self.script))?;
+        Ok(Totals::of(self.script.labels(), censuses.iter()))
+    }
+
+    /// Gives the workers their item ids, and waits until they can count.
+    pub(crate) fn number(&mut self, numbering: Numbering) -> Result<(), Error> {
+        self.script.numbering = None;
+        self.ask_each(|shard| shard.number(&numbering, &self.script))?;
+        self.script.numbering = Some(numbering);
+        Ok(())
+    }
+
+    /// Returns one answer from each of some shards that hold every basket once. After a loss,
+    /// only the new shards are asked.
+    fn ask_each<T: Send>(
+        &self,
+        ask: impl Fn(&Shard) -> Result<T, Fault> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let (mut answers, mut tries) = (Vec::<(Arc<Shard>, T)>::new(), 0);
+        loop {
+            let shards = self.shards();
+            answers.retain(|(asked, _)| shards.iter().any(|shard| Arc::ptr_eq(shard, asked)));
+            let is_unasked =
+                |shard: &&Arc<Shard>| !answers.iter().any(|it| Arc::ptr_eq(&it.0, shard));
+            let ask = |shard: &Arc<Shard>| ask(shard).map(|answer| (shard.clone(), answer));
+            for answer in all_at_once(shards.iter().filter(is_unasked), ask) {
+                answers.extend(Fault::unless_lost(answer)?);
+            }
+            if answers.len() == shards.len() {
+                return Ok(answers.into_iter().map(|(_, answer)| answer).collect());
+            }
+            tries += 1;
+            self.mend(tries)?;
+        }
+    }
+
+    /// Replaces the lost shards, unless another lane has, after a step was tried this many times.
+    fn mend(&self, tries: usize) -> Result<(), Error> {
+        let Workers::Loaded(keeper) = &self.workers else { unreachable!("no worker to lose") };
+        let mut keeper = keeper.lock().expect("mending does not panic");
+        self.publish(keeper.mend(self.shards(), &self.script, tries)?);
+        Ok(())
+    }
+
+    /// The other lanes go on with the old shards meanwhile.
+    fn relieve_stragglers(&self) {
+        if let Workers::Loaded(keeper) = &self.workers
+            && let Ok(mut keeper) = keeper.try_lock()
+            && let Some(shards) = keeper.relieve(|| self.shards(), &self.script)
+        {
+            self.publish(shards);
+        }
+    }
+
+    fn publish(&self, shards: Shards) {
+        *self.shards.lock().expect("replacing does not panic") = shards;
+        self.generation.fetch_add(1, Ordering::Release);
+    }
+
+    fn shards(&self) -> Shards {
+        self.shards.lock().expect("replacing does not panic").clone()
+    }
+
+    fn generation(&self) -> usize {
+        self.generation.load(Ordering::Acquire)
+    }
+
+    /// The baskets that each shard is ready to count.
+    pub(crate) fn shard_baskets(&self) -> Vec<Count> {
+        self.shards().iter().map(|shard| shard.baskets(self.script.counted_group())).collect()
+    }
+
+    pub(crate) fn shares(&self) -> Vec<WorkerShare> {
+        let mut shares = Vec::<WorkerShare>::new();
+        for shard in self.shards() {
+            let (address, baskets) = (shard.address().to_owned(), shard.baskets(None).0);
+            match shares.iter_mut().find(|share| share.address == address) {
+                Some(share) => share.baskets += baskets,
+                None => shares.push(WorkerShare { address, baskets }),
+            }
+        }
+        shares
+    }
+
+    pub(crate) fn derivation(&self) -> Option<&Derivation> {
+        self.script.derivation.as_ref()
+    }
+
+    /// Bytes moved outside the passes since this was last called.
+    pub(crate) fn take_traffic(&self) -> Traffic {
+        self.odometer.take()
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        !matches!(self.workers, Workers::Embedded(_))
+    }
+
+    pub(crate) fn run(&self) -> RunId {
+        self.run
     }
 
     pub(crate) fn pace(&self) -> Pace {
         self.pace
-    }
-
-    /// Calls `ask` on all workers at once, with each one's shard number.
-    pub(crate) fn ask_each<T: Send>(
-        &mut self,
-        ask: impl Fn(usize, &mut dyn Link) -> Result<T, Error> + Sync,
-    ) -> Result<Vec<T>, Error> {
-        let (first, others) = self.links.split_first_mut().expect("a cluster has a worker");
-        let ask = &ask;
-        thread::scope(|scope| {
-            let others: Vec<_> = (1..)
-                .zip(others)
-                .map(|(shard, link)| scope.spawn(move || ask(shard, link.as_mut())))
-                .collect();
-            let others = others
-                .into_iter()
-                .map(|other| other.join().expect("asking a worker does not panic"));
-            [ask(0, first.as_mut())].into_iter().chain(others).collect()
-        })
     }
 }

@@ -1,274 +1,178 @@
-//! A worker over gRPC, behind blocking calls.
+//! A shard on a worker over gRPC.
 
-use std::net::SocketAddr;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::sync::Arc;
 
 use cobasket_common::{
-    Bucket, Census, Derivation, Edge, LabelIndex, Numbering, OwnFiles, Request, Tally,
+    Bucket, Census, Derivation, Edge, LabelIndex, MAX_CANDIDATES, Numbering, OwnFiles, Request,
+    Tally,
 };
 use cobasket_input::{Block, ReadOptions};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
-use cobasket_proto::worker_client::WorkerClient;
 use cobasket_proto::{
-    self as proto, ConnectError, CountRequest, Malformed, RunReply, RunRequest, Security, Started,
-    TalliesPart, count_request,
+    self as proto, CountRequest, Malformed, RunReply, RunRequest, TalliesPart, count_request,
 };
-use prost::Message;
-use tokio::runtime::Runtime;
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::transport::Channel;
-use tonic::{Status, Streaming};
 
-use super::pace::Capacity;
-use super::{Lane, Link, Traffic};
-use crate::error::Error;
+use super::call::{Call, open_with};
+use super::greeting::Greeting;
+use super::link::{Fault, Lane, Link, Odometer};
+use super::network::Connection;
+use super::peer::Peer;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+/// The parts of one reply. Each but the last few holds about 1 MiB.
+const MAX_PARTS: usize = 1 << 12;
 
-/// Messages that may wait to be sent on one call.
-const QUEUE: usize = 4;
-
-pub struct Remote {
-    address: String,
-    client: WorkerClient<Channel>,
-    started: Started,
+pub(super) struct Remote {
     run: Call<RunRequest, RunReply>,
-    closed_because: OnceLock<Error>,
-    runtime: Arc<Runtime>,
-}
-
-/// Both directions of a streaming call.
-struct Call<Q, A> {
-    /// Locked for a whole list of parts, so that two lists do not interleave.
-    requests: Mutex<mpsc::Sender<Q>>,
-    replies: Mutex<Streaming<A>>,
-    sent: AtomicU64,
-    received: AtomicU64,
-}
-
-impl<Q: Message, A: Message> Call<Q, A> {
-    fn new(requests: mpsc::Sender<Q>, replies: Streaming<A>) -> Self {
-        Call {
-            requests: requests.into(),
-            replies: replies.into(),
-            sent: 0.into(),
-            received: 0.into(),
-        }
-    }
-
-    /// Returns false if the call has ended. Its replies then say why.
-    fn send(&self, parts: impl IntoIterator<Item = Q>) -> bool {
-        let requests = self.requests.lock().expect("sending does not panic");
-        parts.into_iter().all(|part| {
-            self.sent.fetch_add(part.encoded_len() as u64, Relaxed);
-            requests.blocking_send(part).is_ok()
-        })
-    }
-
-    fn receive(&self, runtime: &Runtime) -> Result<A, Status> {
-        let mut replies = self.replies.lock().expect("receiving does not panic");
-        let reply = runtime.block_on(replies.message())?.ok_or_else(closed)?;
-        self.received.fetch_add(reply.encoded_len() as u64, Relaxed);
-        Ok(reply)
-    }
-
-    fn take_traffic(&self) -> Traffic {
-        Traffic { sent: self.sent.swap(0, Relaxed), received: self.received.swap(0, Relaxed) }
-    }
+    connection: Box<dyn Connection>,
+    /// What the worker knows the shard by.
+    key: u64,
 }
 
 impl Remote {
-    /// Connects, and starts a run.
-    pub async fn start(
-        runtime: Arc<Runtime>,
-        name: String,
-        address: SocketAddr,
-        security: Security,
-    ) -> Result<Remote, Error> {
-        let handshake = async {
-            let channel = security.connect(address).await.map_err(|error| match error {
-                ConnectError::Unreachable(error) => error,
-                ConnectError::Refused(problem) => problem.into(),
-            })?;
-            let mut client = WorkerClient::new(channel);
-            let start = Step::Start(proto::Start { version: proto::VERSION.to_owned() });
-            let (requests, stream) = open_with(RunRequest { step: Some(start) });
-            let mut replies = client.run(stream).await?.into_inner();
-            let Some(RunReply { step: Some(Reply::Started(started)) }) = replies.message().await?
-            else {
-                return Err(Status::from(Malformed).into());
-            };
-            Ok::<_, Box<dyn std::error::Error + Send + Sync>>((
-                client,
-                started,
-                Call::new(requests, replies),
-            ))
-        };
-        let reason = match tokio::time::timeout(CONNECT_TIMEOUT, handshake).await {
-            Ok(Ok((client, started, run))) => {
-                return Ok(Remote {
-                    address: name,
-                    client,
-                    started,
-                    run,
-                    closed_because: OnceLock::new(),
-                    runtime,
-                });
-            }
-            Ok(Err(error)) => root_cause(&*error),
-            Err(_) => format!("no answer in {} s", CONNECT_TIMEOUT.as_secs()),
-        };
-        let problem = format!(
-            "cannot be reached: {reason}\n  try: cobasket worker --listen {address}, on that machine"
-        );
-        Err(Error::Worker { address: name, problem })
+    pub fn new(greeting: Greeting, peer: Arc<Peer>) -> Remote {
+        let Greeting { connection, requests, replies, started } = greeting;
+        let odometer = peer.context.odometer.clone();
+        Remote { run: Call::new(peer, odometer, requests, replies), connection, key: started.shard }
     }
 
-    pub fn worker_id(&self) -> u64 {
-        self.started.worker
+    pub fn holder(&self) -> &Arc<Peer> {
+        self.run.peer()
     }
 
-    pub fn capacity(&self) -> Capacity {
-        Capacity { threads: self.started.threads as usize, memory: self.started.memory }
+    /// Fails if the worker has gone, or has refused something that has no reply.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.run.check()
     }
 
-    fn send(&self, steps: impl IntoIterator<Item = Step>) -> Result<(), Error> {
-        if self.run.send(steps.into_iter().map(|step| RunRequest { step: Some(step) })) {
-            return Ok(());
-        }
-        // Every sender finds the call closed, but the reason can be read only once.
-        let reason = || self.receive().err().unwrap_or_else(|| self.failed(closed()));
-        Err(self.closed_because.get_or_init(reason).clone())
+    /// Adds a block to the shard.
+    pub fn add(&self, block: Block) -> Result<(), Fault> {
+        let header = serde_json::to_string(&block.header).expect("a header is plain data");
+        self.run.expect_reply();
+        self.send(proto::block_parts(header, block.bytes).map(Step::Block))
     }
 
-    fn receive(&self) -> Result<Reply, Error> {
-        match self.run.receive(&self.runtime).map_err(|status| self.failed(status))?.step {
-            Some(Reply::BadInput(bad)) => Err(Error::Input(bad.message)),
-            step => step.ok_or_else(|| self.failed(Malformed)),
-        }
-    }
-
-    fn ask_for_census(&self, request: Step) -> Result<Census, Error> {
-        self.send([request])?;
-        let mut census = Census::default();
-        loop {
-            let Reply::Census(part) = self.receive()? else { return Err(self.failed(Malformed)) };
+    /// In place of blocks, has the worker read its own files.
+    pub fn read_own_files(&self, glob: &str, options: &ReadOptions) -> Result<OwnFiles, Fault> {
+        let options = serde_json::to_string(options).expect("options are plain data");
+        self.send([Step::ReadOwnFiles(proto::ReadOwnFiles { glob: glob.to_owned(), options })])?;
+        self.receive(|reply, files| {
+            let Reply::OwnFiles(part) = reply else { return Err(Malformed) };
             let last = part.last;
-            part.append_to(&mut census).map_err(|malformed| self.failed(malformed))?;
-            if last {
-                return Ok(census);
-            }
-        }
+            part.append_to(files).map(|()| last)
+        })
     }
 
-    fn failed(&self, status: impl Into<Status>) -> Error {
-        let problem = format!("failed during the run: {}", root_cause(&status.into()));
-        Error::Worker { address: self.address.clone(), problem }
+    /// Returns the first census, which has the labels.
+    pub fn end_input(&self) -> Result<Census, Fault> {
+        self.ask_for_census(Step::EndOfInput(proto::EndOfInput {}))
+    }
+
+    fn ask_for_census(&self, request: Step) -> Result<Census, Fault> {
+        self.send([request])?;
+        self.receive(|reply, census| {
+            let Reply::Census(part) = reply else { return Err(Malformed) };
+            let last = part.last;
+            part.append_to(census).map(|()| last)
+        })
+    }
+
+    fn send(&self, steps: impl IntoIterator<Item = Step>) -> Result<(), Fault> {
+        self.run.send(steps.into_iter().map(|step| RunRequest { step: Some(step) }))
+    }
+
+    /// Puts a reply together with `append`, which says whether a part was the last.
+    fn receive<T: Default>(
+        &self,
+        append: impl Fn(Reply, &mut T) -> Result<bool, Malformed>,
+    ) -> Result<T, Fault> {
+        let mut whole = T::default();
+        for _ in 0..MAX_PARTS {
+            match self.run.receive()?.step.ok_or(Malformed).and_then(|it| append(it, &mut whole)) {
+                Ok(true) => return Ok(whole),
+                Ok(false) => {}
+                Err(Malformed) => break,
+            }
+        }
+        Err(self.holder().malformed())
     }
 }
 
 impl Link for Remote {
-    fn address(&self) -> &str {
-        &self.address
+    fn peer(&self) -> Option<&Arc<Peer>> {
+        Some(self.holder())
     }
 
-    fn add(&self, block: Block) -> Result<(), Error> {
-        let header = serde_json::to_string(&block.header).expect("a header is plain data");
-        self.send(proto::block_parts(header, block.bytes).map(Step::Block))
-    }
-
-    fn read_own_files(&mut self, glob: &str, options: &ReadOptions) -> Result<OwnFiles, Error> {
-        let options = serde_json::to_string(options).expect("options are plain data");
-        self.send([Step::ReadOwnFiles(proto::ReadOwnFiles { glob: glob.to_owned(), options })])?;
-        let mut files = OwnFiles::default();
-        loop {
-            let Reply::OwnFiles(part) = self.receive()? else { return Err(self.failed(Malformed)) };
-            let last = part.last;
-            part.append_to(&mut files);
-            if last {
-                return Ok(files);
-            }
-        }
-    }
-
-    fn end_input(&mut self) -> Result<Census, Error> {
-        self.ask_for_census(Step::EndOfInput(proto::EndOfInput {}))
-    }
-
-    fn histogram(&mut self, edges: &[Edge]) -> Result<Vec<Bucket>, Error> {
+    fn histogram(&self, edges: &[Edge]) -> Result<Vec<Bucket>, Fault> {
         self.send(proto::edges_parts(edges).map(Step::Edges))?;
-        let mut buckets = Vec::new();
-        loop {
-            let Reply::Buckets(part) = self.receive()? else { return Err(self.failed(Malformed)) };
-            part.append_to(&mut buckets).map_err(|malformed| self.failed(malformed))?;
-            if part.last {
-                return Ok(buckets);
+        self.receive(|reply, buckets: &mut Vec<Bucket>| match reply {
+            Reply::Buckets(part) if buckets.len() <= edges.len() => {
+                part.append_to(buckets).map(|()| part.last)
             }
-        }
+            _ => Err(Malformed),
+        })
     }
 
-    fn derive(&mut self, derivation: &Derivation) -> Result<(), Error> {
+    fn derive(&self, derivation: &Derivation) -> Result<(), Fault> {
         self.send(proto::derivation_parts(derivation).map(Step::Derivation))
     }
 
-    fn census(&mut self, group: Option<LabelIndex>) -> Result<Census, Error> {
+    fn census(&self, group: Option<LabelIndex>) -> Result<Census, Fault> {
         self.ask_for_census(Step::TakeCensus(proto::TakeCensus { group }))
     }
 
-    fn number(&mut self, numbering: &Numbering) -> Result<(), Error> {
+    fn number(&self, numbering: &Numbering) -> Result<(), Fault> {
         let Numbering { ref label_of_item, group, both_ways, keep_baskets } = *numbering;
         let number = Step::Number(proto::Number { group, both_ways, keep_baskets });
         self.send(proto::labels_parts(label_of_item).map(Step::Labels).chain([number]))?;
-        let Reply::Ready(_) = self.receive()? else { return Err(self.failed(Malformed)) };
-        Ok(())
+        self.receive(|reply, _: &mut ()| match reply {
+            Reply::Ready(_) => Ok(true),
+            _ => Err(Malformed),
+        })
     }
 
-    fn take_traffic(&self) -> Traffic {
-        self.run.take_traffic()
-    }
-
-    fn open_lane(&self) -> Result<Box<dyn Lane + '_>, Error> {
+    fn open_lane(&self, odometer: &Arc<Odometer>) -> Result<Box<dyn Lane>, Fault> {
+        let peer = self.holder();
         let (requests, stream) =
-            open_with(CountRequest { step: Some(count_request::Step::Run(self.started.run)) });
-        let replies = self
-            .runtime
-            .block_on(self.client.clone().count(stream))
-            .map_err(|status| self.failed(status))?;
-        Ok(Box::new(RemoteLane {
-            worker: self,
-            call: Call::new(requests, replies.into_inner()),
-            reply: Vec::new(),
-        }))
+            open_with(CountRequest { step: Some(count_request::Step::Shard(self.key)) });
+        let replies = peer.context.runtime.block_on(self.connection.count(stream));
+        let replies = replies.map_err(|status| peer.fault(&status))?;
+        let call = Call::new(peer.clone(), odometer.clone(), requests, replies);
+        Ok(Box::new(RemoteLane { call, reply: Vec::new(), is_owed: false }))
     }
 }
 
-struct RemoteLane<'a> {
-    worker: &'a Remote,
+struct RemoteLane {
     call: Call<CountRequest, TalliesPart>,
     reply: Vec<Tally>,
+    is_owed: bool,
 }
 
-impl Lane for RemoteLane<'_> {
-    fn send(&mut self, request: &Request<'_>) -> Result<(), Error> {
-        if self.call.send(proto::request_parts(request)) {
-            return Ok(());
+impl Lane for RemoteLane {
+    fn send(&mut self, request: &Request<'_>) -> Result<(), Fault> {
+        if self.is_owed {
+            // The last round was given up, because another worker was lost.
+            self.receive()?;
         }
-        Err(self.receive().err().unwrap_or_else(|| self.worker.failed(closed())))
+        if !matches!(request, Request::Extend { .. }) {
+            self.is_owed = true;
+            self.call.expect_reply();
+        }
+        self.call.send(proto::request_parts(request))
     }
 
-    fn receive(&mut self) -> Result<(), Error> {
+    fn receive(&mut self) -> Result<(), Fault> {
         self.reply.clear();
         loop {
-            let part = self
-                .call
-                .receive(&self.worker.runtime)
-                .map_err(|status| self.worker.failed(status))?;
-            part.append_to(&mut self.reply).map_err(|malformed| self.worker.failed(malformed))?;
+            let (part, before) = (self.call.receive()?, self.reply.len());
+            let is_sound = part.append_to(&mut self.reply).is_ok()
+                && (part.last || self.reply.len() > before)
+                && self.reply.len() <= MAX_CANDIDATES;
+            if !is_sound {
+                return Err(self.call.peer().malformed());
+            }
             if part.last {
+                self.is_owed = false;
                 return Ok(());
             }
         }
@@ -277,29 +181,4 @@ impl Lane for RemoteLane<'_> {
     fn reply(&self) -> &[Tally] {
         &self.reply
     }
-
-    fn take_traffic(&mut self) -> Traffic {
-        self.call.take_traffic()
-    }
-}
-
-/// The sending half of a call, with its first message already queued.
-fn open_with<Q>(first: Q) -> (mpsc::Sender<Q>, ReceiverStream<Q>) {
-    let (sender, receiver) = mpsc::channel(QUEUE);
-    assert!(sender.try_send(first).is_ok(), "a new queue has room");
-    (sender, ReceiverStream::new(receiver))
-}
-
-fn closed() -> Status {
-    Status::unavailable("the connection was closed")
-}
-
-/// The innermost error, which says more than the layers of transport around it.
-fn root_cause(mut error: &(dyn std::error::Error + 'static)) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error
-        .downcast_ref::<Status>()
-        .map_or_else(|| error.to_string(), |status| status.message().to_owned())
 }

@@ -62,6 +62,7 @@ struct NextLevel {
 /// One lane of the search.
 pub struct Searcher<'a> {
     shards: Shards<'a>,
+    is_remote: bool,
     limits: &'a Limits,
     pace: Pace,
     goal: Goal,
@@ -73,13 +74,10 @@ pub struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(
-        cluster: &'a Cluster,
-        plan: &Plan<'a>,
-        limits: &'a Limits,
-    ) -> Result<Searcher<'a>, Error> {
-        Ok(Searcher {
-            shards: Shards::open(cluster, plan)?,
+    pub fn new(cluster: &'a Cluster, plan: &Plan<'a>, limits: &'a Limits) -> Searcher<'a> {
+        Searcher {
+            shards: Shards::new(cluster, plan),
+            is_remote: cluster.is_remote(),
             limits,
             pace: plan.pace(cluster),
             goal: plan.goal,
@@ -88,15 +86,15 @@ impl<'a> Searcher<'a> {
             ledger: Ledger::new(plan.goal),
             clock: Instant::now(),
             spare: Vec::new(),
-        })
-    }
-
-    pub fn ledger(&mut self) -> &mut Ledger {
-        &mut self.ledger
+        }
     }
 
     /// Finds every wanted itemset whose first item is in `range`.
-    pub fn search(&mut self, items: &[Member], range: Range<u32>) -> Result<&Tree, Error> {
+    pub fn search(
+        &mut self,
+        items: &[Member],
+        range: Range<u32>,
+    ) -> Result<(&Tree, &mut Ledger), Error> {
         let mut rows = items[range.start as usize..range.end as usize].to_vec();
         let frequent = rows.iter().filter(|row| row.is_row()).count();
         self.tree.reset(items.len(), rows.iter().map(|row| row.count).max().unwrap_or_default());
@@ -110,7 +108,7 @@ impl<'a> Searcher<'a> {
             self.pass(0, items, range.start, &rows)?;
         }
         self.limits.check(&mut self.ledger)?;
-        Ok(&self.tree)
+        Ok((&self.tree, &mut self.ledger))
     }
 
     /// Counts the candidates of some rows of a level, the first of which is
@@ -125,6 +123,9 @@ impl<'a> Searcher<'a> {
         let mut next = self.spare.pop().unwrap_or_default();
         let mut frequent = std::mem::take(&mut next.frequent);
         self.shards.count(depth, first..first + rows.len() as u32, &mut frequent)?;
+        if self.is_remote {
+            check_counts(level, &frequent)?;
+        }
         self.sorter.drop_rivals(level, &mut frequent);
         let candidates = rows.iter().map(|row| u64::from(row.columns)).sum();
         self.ledger.record_counting(depth + 2, candidates, frequent.len() as u64);
@@ -278,6 +279,22 @@ impl<'a> Searcher<'a> {
     fn charge(&mut self, depth: usize) {
         let since = std::mem::replace(&mut self.clock, Instant::now());
         self.ledger.record_cost(depth + 2, self.clock - since, self.shards.take_traffic());
+    }
+}
+
+/// No itemset is more common than one that it extends, and all that follows relies on that.
+fn check_counts(level: &[Member], frequent: &[Tally]) -> Result<(), Error> {
+    let is_possible = |&Tally { candidate: Candidate { row, column }, count }: &Tally| {
+        let (own, other) = (level[row as usize].count, level[column as usize].count);
+        // A shadow's count is not kept.
+        count <= own && (column < row || count <= other)
+    };
+    match frequent.iter().all(is_possible) {
+        true => Ok(()),
+        false => Err(Error::Resources(
+            "the workers' counts contradict each other\n  try: one build of cobasket everywhere"
+                .to_owned(),
+        )),
     }
 }
 

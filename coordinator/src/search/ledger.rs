@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Goal;
 use super::limits::Size;
+use super::{Accounts, Goal};
 use crate::cluster::Traffic;
 use crate::query::Kind;
 use crate::sizes::binomial;
@@ -16,6 +16,8 @@ pub struct Ledger {
     bundles: Vec<Vec<Bundles>>,
     /// By length. `frequent` holds only what was counted.
     passes: Vec<Pass>,
+    /// Nodes gone through in looking for closed or maximal itemsets.
+    visited: u64,
     /// Found since the last check against the limits.
     unchecked: Size,
     /// The least size of the whole search, going by its longest itemset.
@@ -36,9 +38,44 @@ impl Ledger {
             goal,
             bundles: Vec::new(),
             passes: Vec::new(),
+            visited: 0,
             unchecked: Size::default(),
             implied: Size::default(),
         }
+    }
+
+    /// As if the range with these accounts had just been searched, at no cost.
+    pub fn restored(goal: Goal, accounts: &Accounts) -> Ledger {
+        let mut ledger = Ledger::new(goal);
+        for &[core, optional, found] in &accounts.bundles {
+            ledger.record(core as usize, optional as usize, found);
+        }
+        for &[length, candidates, frequent] in &accounts.passes {
+            ledger.record_counting(length as usize, candidates, frequent);
+        }
+        ledger.record_visited(accounts.visited);
+        ledger
+    }
+
+    /// What a lane has booked since it was last absorbed.
+    pub fn accounts(&self) -> Accounts {
+        let passes = (0..).zip(&self.passes).filter(|(_, pass)| pass.candidates > 0);
+        Accounts {
+            bundles: self
+                .shapes()
+                .map(|(core, more, found)| [core as u64, more as u64, found])
+                .collect(),
+            passes: passes.map(|(length, pass)| [length, pass.candidates, pass.frequent]).collect(),
+            visited: self.visited,
+        }
+    }
+
+    /// The core, the optional items and the number of each shape of bundle that was found.
+    fn shapes(&self) -> impl Iterator<Item = (usize, usize, u64)> {
+        self.bundles.iter().enumerate().flat_map(|(core, shapes)| {
+            let found = shapes.iter().enumerate().filter(|(_, bundles)| bundles.found > 0);
+            found.map(move |(optional, bundles)| (core, optional, bundles.found))
+        })
     }
 
     /// Books new nodes. Whether a closed or maximal one is kept is not known until it is counted.
@@ -46,8 +83,14 @@ impl Ledger {
     pub fn record_found(&mut self, core: usize, optional: usize, nodes: u64) {
         match self.goal.kind {
             Kind::All if nodes > 0 => self.record(core, optional, nodes),
-            _ => self.unchecked.itemsets += nodes,
+            _ => self.record_visited(nodes),
         }
+    }
+
+    #[inline]
+    fn record_visited(&mut self, nodes: u64) {
+        self.visited += nodes;
+        self.unchecked.itemsets = self.unchecked.itemsets.saturating_add(nodes);
     }
 
     /// Books a node as closed or maximal.
@@ -89,14 +132,11 @@ impl Ledger {
 
     /// Moves a lane's accounts into these.
     pub fn absorb(&mut self, lane: &mut Ledger) {
-        for (core, shapes) in lane.bundles.iter_mut().enumerate() {
-            for (optional, bundles) in
-                shapes.iter_mut().enumerate().filter(|(_, bundles)| bundles.found > 0)
-            {
-                entry(entry(&mut self.bundles, core), optional).found +=
-                    std::mem::take(&mut bundles.found);
-            }
+        for (core, optional, found) in lane.shapes() {
+            entry(entry(&mut self.bundles, core), optional).found += found;
         }
+        lane.bundles.iter_mut().flatten().for_each(|bundles| bundles.found = 0);
+        self.visited += std::mem::take(&mut lane.visited);
         for (length, pass) in std::mem::take(&mut lane.passes).iter().enumerate() {
             entry(&mut self.passes, length).add(pass);
         }
@@ -105,17 +145,12 @@ impl Ledger {
     /// Every pass from 1 on, with `elapsed` shared among them.
     pub fn passes(&self, elapsed: Duration) -> Vec<Pass> {
         let mut found = vec![0u64; 2];
-        for (core, shapes) in self.bundles.iter().enumerate() {
-            for (optional, bundles) in
-                shapes.iter().enumerate().filter(|(_, bundles)| bundles.found > 0)
-            {
-                let shortest = if self.goal.lengths.only_largest { core + optional } else { core };
-                for length in shortest..=self.goal.lengths.max.min(core + optional) {
-                    let total = entry(&mut found, length);
-                    *total = total.saturating_add(
-                        binomial(optional, length - core).saturating_mul(bundles.found),
-                    );
-                }
+        for (core, optional, bundles) in self.shapes() {
+            let shortest = if self.goal.lengths.only_largest { core + optional } else { core };
+            for length in shortest..=self.goal.lengths.max.min(core + optional) {
+                let total = entry(&mut found, length);
+                *total =
+                    total.saturating_add(binomial(optional, length - core).saturating_mul(bundles));
             }
         }
 

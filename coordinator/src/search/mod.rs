@@ -4,21 +4,24 @@
 //! first items are cut into ranges, and several *lanes* each take a range at a
 //! time through all its passes.
 
+mod archive;
 mod extensions;
+mod guide;
 mod lane;
 mod ledger;
 mod limits;
 mod sum;
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Instant;
 
 use cobasket_common::{Count, TNorm, Unit};
-use cobasket_worker::Shard;
 
+pub use archive::{Accounts, Archive, Finished};
+pub use guide::Guide;
 pub use limits::Limits;
 
 use crate::cluster::{Cluster, Pace};
@@ -74,12 +77,11 @@ pub struct Plan<'a> {
     pub first_items: usize,
     /// The candidates of pass 1.
     pub distinct_items: usize,
-    pub shard_baskets: Vec<Count>,
     pub longest_basket: u32,
     /// The workers count each row against its earlier siblings too.
     pub both_ways: bool,
-    /// Only the itemsets that some basket of this shard holds.
-    pub guide: Option<Arc<Shard>>,
+    /// Only the itemsets that this names.
+    pub guide: Option<Guide>,
     pub rivals: Option<&'a Rivals>,
     /// Present if counts are sums of degrees.
     pub t_norm: Option<TNorm>,
@@ -100,42 +102,58 @@ pub struct Found {
     pub passes: Vec<Pass>,
 }
 
-/// Runs the passes.
+/// The ranges that are finished.
+struct Progress {
+    first_items: usize,
+    ledger: Ledger,
+    /// Each with the start of its range.
+    trees: Vec<(u32, Tree)>,
+}
+
+impl Progress {
+    fn add(&mut self, rows: &Range<u32>, ledger: &mut Ledger, tree: Option<Tree>) {
+        self.first_items += rows.len();
+        self.ledger.absorb(ledger);
+        self.trees.extend(tree.map(|tree| (rows.start, tree)));
+    }
+}
+
+/// Runs the passes over the ranges that the `archive` lacks, and saves each there.
 pub fn search(
     cluster: &Cluster,
     plan: &Plan<'_>,
     limits: &Limits,
+    archive: Option<&dyn Archive>,
     observer: Observer<'_>,
 ) -> Result<Found, Error> {
     let started = Instant::now();
     let items = Member::first_level(plan);
-    let ranges = ranges(&items, plan, plan.pace(cluster));
-    let total = ranges.iter().map(Range::len).sum();
-    let trees: Vec<OnceLock<Tree>> = ranges.iter().map(|_| OnceLock::new()).collect();
-    let next_range = AtomicUsize::new(0);
-    let mut ledger = Ledger::new(plan.goal);
-    ledger.record_counting(1, plan.distinct_items as u64, 0);
-    let finished = Mutex::new((0, ledger));
+    let mut progress =
+        Progress { first_items: 0, ledger: Ledger::new(plan.goal), trees: Vec::new() };
+    progress.ledger.record_counting(1, plan.distinct_items as u64, 0);
+    let restored = archive.map(Archive::restore).transpose()?.unwrap_or_default();
+    let ranges = ranges(&items, &restored, plan, cluster);
+    for Finished { rows, accounts, tree } in restored {
+        let mut ledger = Ledger::restored(plan.goal, &accounts);
+        limits.check(&mut ledger)?;
+        progress.add(&rows, &mut ledger, tree);
+    }
+    let total = progress.first_items + ranges.iter().map(Range::len).sum::<usize>();
+    let (progress, next_range) = (Mutex::new(progress), AtomicUsize::new(0));
 
     let run_lane = || {
-        let mut searcher = Searcher::new(cluster, plan, limits)?;
-        loop {
-            let index = next_range.fetch_add(1, Relaxed);
-            let Some(range) = ranges.get(index) else { return Ok(()) };
-            let tree = searcher.search(&items, range.clone())?;
-            if plan.goal.keeps_trees {
-                let kept = tree.keep()?;
-                trees[index].get_or_init(|| kept);
-            }
-            let (done, ledger) = &mut *finished.lock().expect("no lane panics");
-            *done += range.len();
-            ledger.absorb(searcher.ledger());
-            observer(Event::Searched {
-                done: *done,
-                total,
-                passes: &|| ledger.passes(started.elapsed()),
-            });
+        let mut searcher = Searcher::new(cluster, plan, limits);
+        while let Some(rows) = ranges.get(next_range.fetch_add(1, Relaxed)) {
+            let (tree, ledger) = searcher.search(&items, rows.clone())?;
+            let tree = plan.goal.keeps_trees.then_some(tree);
+            archive.iter().try_for_each(|archive| archive.save(rows, &ledger.accounts(), tree))?;
+            let tree = tree.map(Tree::keep).transpose()?;
+            let progress = &mut *progress.lock().expect("no lane panics");
+            progress.add(rows, ledger, tree);
+            let passes = &|| progress.ledger.passes(started.elapsed());
+            observer(Event::Searched { done: progress.first_items, total, passes });
         }
+        Ok(())
     };
     let run_lane = || run_lane().unwrap_or_else(|error| limits.stop(error));
     thread::scope(|scope| {
@@ -146,31 +164,41 @@ pub fn search(
     });
     limits.first_error()?;
 
-    let passes = finished.into_inner().expect("no lane panics").1.passes(started.elapsed());
-    for pass in &passes {
-        tracing::info!(
-            length = pass.length,
-            candidates = pass.candidates,
-            frequent = pass.frequent,
-            seconds = pass.seconds,
-            "pass"
-        );
+    let Progress { ledger, mut trees, .. } = progress.into_inner().expect("no lane panics");
+    let passes = ledger.passes(started.elapsed());
+    for &Pass { length, candidates, frequent, seconds, .. } in &passes {
+        tracing::info!(run = %cluster.run(), length, candidates, frequent, seconds, "pass");
     }
-    Ok(Found { trees: trees.into_iter().filter_map(OnceLock::into_inner).collect(), passes })
+    trees.sort_unstable_by_key(|&(start, _)| start);
+    Ok(Found { trees: trees.into_iter().map(|(_, tree)| tree).collect(), passes })
 }
 
-/// Cuts the frequent first items into ranges of similar work, whose pairs fit in a reply.
-fn ranges(items: &[Member], plan: &Plan<'_>, pace: Pace) -> Vec<Range<u32>> {
+/// Cuts the frequent first items that are not `finished` into ranges of similar work, whose pairs
+/// fit in a reply.
+fn ranges(
+    items: &[Member],
+    mut finished: &[Finished],
+    plan: &Plan<'_>,
+    cluster: &Cluster,
+) -> Vec<Range<u32>> {
+    let pace = plan.pace(cluster);
     let frequent =
         (0..).zip(&items[..plan.first_items]).filter(|(_, item)| item.count >= plan.min_count);
     let total: u64 = frequent.clone().map(|(_, item)| item.count.0).sum();
     let most_counts =
         (total / (pace.lanes as u64 * pace.ranges_per_lane)).min(pace.level_counts / 16);
-    let least_floor = sum::floors(plan).into_iter().min().map_or(1, |floor| floor.0);
+    let floors = sum::floors(plan.min_count, cluster.shard_baskets().into_iter());
+    let least_floor = floors.min().map_or(1, |floor| floor.0);
 
     let mut ranges: Vec<Range<u32>> = Vec::new();
     let (mut counts, mut tallies) = (0, 0);
     for (row, item) in frequent {
+        finished = &finished[finished.iter().take_while(|it| it.rows.end <= row).count()..];
+        if finished.first().is_some_and(|next| next.rows.contains(&row)) {
+            // No range may reach across this one.
+            counts = u64::MAX;
+            continue;
+        }
         match ranges.last_mut() {
             Some(range) if counts < most_counts && tallies < pace.tallies => range.end = row + 1,
             _ => {

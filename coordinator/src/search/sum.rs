@@ -9,36 +9,42 @@ use cobasket_common::{Candidate, Count, Request, Tally};
 use cobasket_worker::Counter;
 
 use super::Plan;
-use crate::cluster::{Cluster, Lane, Traffic};
+use crate::cluster::{Cluster, Fault, Lanes, Round, Traffic};
 use crate::error::Error;
 use crate::query::Kind;
 
-/// The least count that each shard reports unasked.
+/// The least count that each shard reports unasked, given the baskets of each.
 ///
 /// A frequent itemset reaches its shard's share of the minimum count in at least
 /// one shard, so any floor up to that share misses none. A floor well below it
 /// makes most shards report such an itemset, which saves asking them for it.
-pub fn floors(plan: &Plan<'_>) -> Vec<Count> {
-    let all: Count = plan.shard_baskets.iter().copied().sum();
-    let floor = |&shard: &Count| {
+pub fn floors(
+    min_count: Count,
+    baskets: impl Iterator<Item = Count> + Clone,
+) -> impl Iterator<Item = Count> {
+    let all: Count = baskets.clone().sum();
+    baskets.map(move |shard| {
         if shard == all {
-            return plan.min_count;
+            return min_count;
         }
-        let share =
-            (u128::from(plan.min_count.0) * u128::from(shard.0)).div_ceil(all.0.into()) as u64;
+        let share = (u128::from(min_count.0) * u128::from(shard.0)).div_ceil(all.0.into()) as u64;
         Count((share - share / 3).max(1))
-    };
-    plan.shard_baskets.iter().map(floor).collect()
+    })
 }
 
-/// One lane on every worker.
+/// One lane on every shard.
 pub struct Shards<'a> {
-    lanes: Vec<Box<dyn Lane + 'a>>,
-    floors: Vec<Count>,
-    min_count: Count,
+    lanes: Lanes<'a>,
     /// Replies hold earlier siblings that the search has no use for.
     drops_shadows: bool,
     guide: Option<Counter>,
+    adder: Adder,
+}
+
+/// Adds up one round of replies. Nothing carries over from one round to the next.
+struct Adder {
+    min_count: Count,
+    floors: Vec<Count>,
     sums: Vec<Sum>,
     merged: Vec<Sum>,
 }
@@ -51,23 +57,21 @@ struct Sum {
 }
 
 impl<'a> Shards<'a> {
-    pub fn open(cluster: &'a Cluster, plan: &Plan<'_>) -> Result<Shards<'a>, Error> {
-        Ok(Shards {
-            lanes: cluster.links().iter().map(|link| link.open_lane()).collect::<Result<_, _>>()?,
-            floors: floors(plan),
-            min_count: plan.min_count,
+    pub fn new(cluster: &'a Cluster, plan: &Plan<'_>) -> Shards<'a> {
+        let (floors, sums, merged) = Default::default();
+        Shards {
+            lanes: Lanes::new(cluster),
             drops_shadows: plan.both_ways && plan.goal.kind == Kind::All,
-            guide: plan.guide.clone().map(Counter::new),
-            sums: Vec::new(),
-            merged: Vec::new(),
-        })
+            guide: plan.guide.as_ref().map(|guide| Counter::new(guide.shard.clone())),
+            adder: Adder { min_count: plan.min_count, floors, sums, merged },
+        }
     }
 
-    /// Makes `survivors` the level above `level` on every worker.
+    /// Makes `survivors` the level above `level` on every shard.
     pub fn broadcast(&mut self, level: usize, survivors: &[Candidate]) -> Result<(), Error> {
+        self.lanes.extend(level, survivors);
         let request = Request::Extend { level, survivors };
-        self.guide.iter_mut().try_for_each(|guide| guide.answer(&request))?;
-        self.lanes.iter_mut().try_for_each(|lane| lane.send(&request))
+        Ok(self.guide.iter_mut().try_for_each(|guide| guide.answer(&request))?)
     }
 
     /// Puts the frequent candidates of `rows` into `frequent`, in order.
@@ -77,27 +81,35 @@ impl<'a> Shards<'a> {
         rows: Range<u32>,
         frequent: &mut Vec<Tally>,
     ) -> Result<(), Error> {
+        let Shards { lanes, guide, adder, .. } = self;
         frequent.clear();
-        if let Some(guide) = &mut self.guide {
+        if let Some(guide) = guide {
             guide.answer(&Request::Count { level, rows, floor: Count(1) })?;
             let candidates: Vec<Candidate> =
                 guide.reply().iter().map(|tally| tally.candidate).collect();
-            self.ask_all(|_| Request::Recount { level, candidates: &candidates })?;
-            self.sum_replies();
+            lanes.ask(level, |round| {
+                adder.ask_all(round, |_| Request::Recount { level, candidates: &candidates })?;
+                adder.sum_replies(round);
+                Ok(())
+            })?;
         } else {
-            self.ask_all(|floor| Request::Count { level, rows: rows.clone(), floor })?;
-            if let [only] = &self.lanes[..] {
-                // Its floor is the minimum count.
-                frequent.extend_from_slice(only.reply());
-            } else {
-                self.sum_replies();
-                self.sums.retain(|sum| sum.tally.count.0 + sum.unseen >= self.min_count.0);
-                self.ask_for_unseen(level)?;
-            }
+            lanes.ask(level, |round| {
+                adder.ask_all(round, |floor| Request::Count {
+                    level,
+                    rows: rows.clone(),
+                    floor,
+                })?;
+                if adder.floors.len() == 1 {
+                    // Its floor is the minimum count.
+                    frequent.extend_from_slice(round.reply(0));
+                    return Ok(());
+                }
+                adder.sum_replies(round);
+                adder.ask_for_unseen(round, level)
+            })?;
         }
-        frequent.extend(
-            self.sums.drain(..).map(|sum| sum.tally).filter(|tally| tally.count >= self.min_count),
-        );
+        let sums = adder.sums.drain(..).map(|sum| sum.tally);
+        frequent.extend(sums.filter(|tally| tally.count >= adder.min_count));
         if self.drops_shadows {
             frequent.retain(|tally| tally.candidate.column > tally.candidate.row);
         }
@@ -105,24 +117,31 @@ impl<'a> Shards<'a> {
     }
 
     pub fn take_traffic(&mut self) -> Traffic {
-        self.lanes.iter_mut().map(|lane| lane.take_traffic()).sum()
+        self.lanes.take_traffic()
+    }
+}
+
+impl Adder {
+    /// Starts a round: sends each shard the request for its floor, and waits for all replies.
+    fn ask_all<'r>(
+        &mut self,
+        round: &mut Round<'_>,
+        request: impl Fn(Count) -> Request<'r>,
+    ) -> Result<(), Fault> {
+        self.sums.clear();
+        self.floors.clear();
+        self.floors.extend(floors(self.min_count, round.baskets()));
+        let requests = || self.floors.iter().map(|&floor| request(floor)).enumerate();
+        requests().try_for_each(|(shard, request)| round.send(shard, &request))?;
+        requests().try_for_each(|(shard, request)| round.receive(shard, &request))
     }
 
-    /// Sends each worker the request for its floor, and waits for all replies.
-    fn ask_all<'r>(&mut self, request: impl Fn(Count) -> Request<'r>) -> Result<(), Error> {
-        self.lanes
-            .iter_mut()
-            .zip(&self.floors)
-            .try_for_each(|(lane, &floor)| lane.send(&request(floor)))?;
-        self.lanes.iter_mut().try_for_each(|lane| lane.receive())
-    }
-
-    fn sum_replies(&mut self) {
+    fn sum_replies(&mut self, round: &Round<'_>) {
         let all_unseen: u64 = self.floors.iter().map(|floor| floor.0 - 1).sum();
-        for (lane, floor) in self.lanes.iter().zip(&self.floors) {
+        for (shard, floor) in self.floors.iter().enumerate() {
             self.merged.clear();
             let mut earlier = self.sums.iter().copied().peekable();
-            for &Tally { candidate, count } in lane.reply() {
+            for &Tally { candidate, count } in round.reply(shard) {
                 while let Some(sum) = earlier.next_if(|sum| sum.tally.candidate < candidate) {
                     self.merged.push(sum);
                 }
@@ -138,13 +157,14 @@ impl<'a> Shards<'a> {
         }
     }
 
-    fn ask_for_unseen(&mut self, level: usize) -> Result<(), Error> {
+    fn ask_for_unseen(&mut self, round: &mut Round<'_>, level: usize) -> Result<(), Fault> {
+        self.sums.retain(|sum| sum.tally.count.0 + sum.unseen >= self.min_count.0);
         let unsure: Vec<usize> =
             (0..self.sums.len()).filter(|&place| self.sums[place].unseen > 0).collect();
         let mut asked = Vec::new();
         // A shard whose floor is 1 has reported all that it holds.
-        for (lane, _) in self.lanes.iter_mut().zip(&self.floors).filter(|(_, floor)| floor.0 > 1) {
-            let mut reported = lane.reply().iter().map(|tally| tally.candidate).peekable();
+        for shard in (0..self.floors.len()).filter(|&shard| self.floors[shard].0 > 1) {
+            let mut reported = round.reply(shard).iter().map(|tally| tally.candidate).peekable();
             let is_missing = |&place: &usize| {
                 let candidate = self.sums[place].tally.candidate;
                 while reported.next_if(|&other| other < candidate).is_some() {}
@@ -154,13 +174,13 @@ impl<'a> Shards<'a> {
             if !missing.is_empty() {
                 let candidates: Vec<_> =
                     missing.iter().map(|&place| self.sums[place].tally.candidate).collect();
-                lane.send(&Request::Recount { level, candidates: &candidates })?;
-                asked.push((lane, missing));
+                round.send(shard, &Request::Recount { level, candidates: &candidates })?;
+                asked.push((shard, missing, candidates));
             }
         }
-        for (lane, missing) in asked {
-            lane.receive()?;
-            for (place, tally) in missing.into_iter().zip(lane.reply()) {
+        for (shard, missing, candidates) in asked {
+            round.receive(shard, &Request::Recount { level, candidates: &candidates })?;
+            for (place, tally) in missing.into_iter().zip(round.reply(shard)) {
                 self.sums[place].tally.count += tally.count;
             }
         }

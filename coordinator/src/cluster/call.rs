@@ -1,0 +1,153 @@
+//! A streaming call behind blocking methods. A task reads its replies all the time, so that a lost
+//! worker is noticed even while nothing is asked of it.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use cobasket_proto::run_reply::Step;
+use cobasket_proto::{RunReply, TalliesPart};
+use prost::Message;
+use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::ReceiverStream;
+
+use super::link::{Fault, Odometer};
+use super::network::Replies;
+use super::peer::{Debt, Peer};
+use crate::error::Error;
+
+/// Messages that may wait in each direction.
+const QUEUE: usize = 4;
+
+pub(super) struct Call<Q, A> {
+    /// Dropped before `requests`, so that the end which that brings about is not taken for a loss.
+    replies: Mutex<mpsc::Receiver<A>>,
+    /// Locked for a whole list of parts, so that two lists do not interleave.
+    requests: Mutex<mpsc::Sender<Q>>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    peer: Arc<Peer>,
+    odometer: Arc<Odometer>,
+    debts: Mutex<Vec<Debt>>,
+    ending: OnceLock<Fault>,
+}
+
+/// What a reply means for the call.
+pub(super) enum Role {
+    Plain,
+    /// It settles a debt.
+    Settles,
+    /// It settles a debt, and says nothing more.
+    Receipt,
+    BadInput(String),
+}
+
+pub(super) trait Reply: Message + 'static {
+    fn role(&self) -> Role;
+}
+
+impl Reply for RunReply {
+    fn role(&self) -> Role {
+        match &self.step {
+            Some(Step::Parsed(_)) => Role::Receipt,
+            Some(Step::BadInput(bad)) => Role::BadInput(bad.message.clone()),
+            _ => Role::Plain,
+        }
+    }
+}
+
+impl Reply for TalliesPart {
+    fn role(&self) -> Role {
+        if self.last { Role::Settles } else { Role::Plain }
+    }
+}
+
+/// The sending half of a call, with its first message already queued.
+pub(super) fn open_with<Q>(first: Q) -> (mpsc::Sender<Q>, ReceiverStream<Q>) {
+    let (sender, receiver) = mpsc::channel(QUEUE);
+    assert!(sender.try_send(first).is_ok(), "a new queue has room");
+    (sender, ReceiverStream::new(receiver))
+}
+
+impl<Q: Message, A: Reply> Call<Q, A> {
+    pub fn new(
+        peer: Arc<Peer>,
+        odometer: Arc<Odometer>,
+        requests: mpsc::Sender<Q>,
+        replies: Replies<A>,
+    ) -> Self {
+        let shared =
+            Arc::new(Shared { peer, odometer, debts: Mutex::default(), ending: OnceLock::new() });
+        let (sender, receiver) = mpsc::channel(QUEUE);
+        shared.peer.context.runtime.spawn(shared.clone().pump(replies, sender));
+        Call { replies: receiver.into(), requests: requests.into(), shared }
+    }
+
+    pub fn peer(&self) -> &Arc<Peer> {
+        &self.shared.peer
+    }
+
+    /// Fails if the call has ended.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.shared.ending.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Counts the worker as busy until a reply settles the next request.
+    pub fn expect_reply(&self) {
+        self.shared.debts.lock().expect("owing does not panic").push(self.peer().owe());
+    }
+
+    pub fn send(&self, parts: impl IntoIterator<Item = Q>) -> Result<(), Fault> {
+        self.check()?;
+        let requests = self.requests.lock().expect("sending does not panic");
+        for part in parts {
+            self.shared.odometer.sent.fetch_add(part.encoded_len() as u64, Relaxed);
+            if requests.blocking_send(part).is_err() {
+                // The call has ended, and its replies say why.
+                loop {
+                    self.receive()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn receive(&self) -> Result<A, Fault> {
+        let reply = self.replies.lock().expect("receiving does not panic").blocking_recv();
+        // Without an ending, the run is over and has taken the task with it.
+        reply.ok_or_else(|| self.check().err().unwrap_or(Fault::Lost))
+    }
+}
+
+impl Shared {
+    async fn pump<A: Reply>(self: Arc<Self>, mut replies: Replies<A>, caller: mpsc::Sender<A>) {
+        let ending = loop {
+            let next = tokio::select! {
+                next = replies.next() => next,
+                () = caller.closed() => return,
+            };
+            let reply = match next {
+                Some(Ok(reply)) => reply,
+                _ if caller.is_closed() => return,
+                Some(Err(status)) => break self.peer.fault(&status),
+                None => break self.peer.lose("the connection was closed".to_owned()),
+            };
+            self.odometer.received.fetch_add(reply.encoded_len() as u64, Relaxed);
+            match reply.role() {
+                Role::BadInput(message) => break Fault::Fatal(Error::Input(message)),
+                Role::Receipt | Role::Settles if !self.settle() => break self.peer.malformed(),
+                Role::Receipt => {}
+                // This fails only if the caller has gone, which the next turn finds.
+                Role::Plain | Role::Settles => drop(caller.send(reply).await),
+            }
+        };
+        self.ending.get_or_init(|| ending);
+    }
+
+    /// Returns whether anything was owed.
+    fn settle(&self) -> bool {
+        self.debts.lock().expect("owing does not panic").pop().is_some()
+    }
+}

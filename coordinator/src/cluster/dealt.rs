@@ -1,0 +1,194 @@
+//! Baskets that the coordinator reads and deals, and so can deal again.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use cobasket_input::{Block, Deck, DeckError, Reader};
+
+use super::balance::{SLICES_PER_WORKER, Watch, share_out};
+use super::keeper::{Arrival, Need, Supply, loads};
+use super::link::{Fault, all_at_once};
+use super::peer::named;
+use super::remote::Remote;
+use super::roster::Roster;
+use crate::error::Error;
+use crate::stats::{Event, Observer};
+
+/// While other workers wait, a lost one gets no longer than this to show that it is back.
+const GLANCE: Duration = Duration::from_secs(1);
+
+/// How often the workers are looked after while no block is dealt.
+const ROUNDS: Duration = Duration::from_millis(100);
+
+pub(super) struct Dealt {
+    deck: Arc<Mutex<Deck>>,
+    description: String,
+    slices: usize,
+    has_dealt: bool,
+}
+
+/// What the threads of one deal share.
+struct Table {
+    /// The shards being loaded. One that is given up is `None`, and its blocks are dropped.
+    seats: Mutex<Vec<Option<Arc<Remote>>>>,
+    bytes_read: AtomicU64,
+    is_called_off: AtomicBool,
+}
+
+impl Dealt {
+    pub fn new(reader: Reader, workers: usize) -> Result<Dealt, Error> {
+        Ok(Dealt {
+            description: reader.description(),
+            deck: Arc::new(reader.into_deck(workers, tempfile::tempfile)?.into()),
+            slices: workers * SLICES_PER_WORKER,
+            has_dealt: false,
+        })
+    }
+
+    /// Reads on another thread, so that a pipe that has stalled keeps nothing from being noticed.
+    fn deal(
+        &self,
+        table: &Arc<Table>,
+        shard_of_slice: Vec<usize>,
+        mut look_after: impl FnMut() -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (wake, woken) = mpsc::sync_channel(1);
+        let (deck, shared) = (self.deck.clone(), table.clone());
+        let dealer = thread::spawn(move || {
+            deck.lock().expect("one deal at a time").deal(&shard_of_slice, &|shard, block| {
+                let added = shared.add(shard, block);
+                // If it is full, the other thread is about to wake anyway.
+                let _ = wake.try_send(());
+                added
+            })
+        });
+        while woken.recv_timeout(ROUNDS) != Err(mpsc::RecvTimeoutError::Disconnected) {
+            look_after().inspect_err(|_| table.call_off())?;
+        }
+        dealer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+impl Supply for Dealt {
+    fn slices(&self) -> usize {
+        self.slices
+    }
+
+    fn description(&self) -> String {
+        self.description.clone()
+    }
+
+    fn can_move(&self) -> bool {
+        true
+    }
+
+    fn load(
+        &mut self,
+        roster: &mut Roster,
+        need: &Need<'_>,
+        observer: Observer<'_>,
+    ) -> Result<Vec<Arrival>, Error> {
+        let is_first = !std::mem::replace(&mut self.has_dealt, true);
+        if need.welcomes_back && !is_first {
+            roster.look(GLANCE);
+        }
+        roster.await_any()?;
+        let (peers, hands): (Vec<_>, Vec<_>) =
+            share_out(need.slices, loads(roster, need.held, |shard| shard.slices.len()))
+                .into_iter()
+                .unzip();
+        if !is_first {
+            let share = (100 * need.slices.len()).div_ceil(self.slices);
+            roster
+                .context
+                .tell(&format!("dealing {share}% of the input again, to {}", named(&peers)));
+        }
+        let seat = |opened| Ok(Fault::unless_lost(opened)?.map(Arc::new));
+        let seats =
+            roster.open_shards(&peers).into_iter().map(seat).collect::<Result<Vec<_>, Error>>()?;
+        let table = Arc::new(Table {
+            seats: seats.into(),
+            bytes_read: 0.into(),
+            is_called_off: false.into(),
+        });
+
+        // Slices that are held already go to a shard that has no seat.
+        let mut shard_of_slice = vec![hands.len(); self.slices];
+        for (shard, hand) in hands.iter().enumerate() {
+            hand.iter().for_each(|&slice| shard_of_slice[slice] = shard);
+        }
+        let network = roster.context.network.clone();
+        let loads = peers.iter().cloned().zip(hands.iter().map(Vec::len));
+        let (mut watch, mut has_stragglers) = (Watch::new(loads.collect(), network.now()), false);
+        self.deal(&table, shard_of_slice, || {
+            // While nothing moves, a worker may only be stalled for a moment.
+            if let (true, bytes @ 1..) = (is_first, table.bytes_read.swap(0, Relaxed)) {
+                observer(Event::Read(bytes));
+                has_stragglers |= watch.finds_stragglers(network.now(), Duration::ZERO);
+            }
+            table.clear_seats(has_stragglers)?;
+            roster.await_any()
+        })?;
+
+        let seats = std::mem::take(&mut *table.seats());
+        let seated = seats.into_iter().zip(hands).filter_map(|(seat, hand)| Some((seat?, hand)));
+        let finished = all_at_once(seated, |(remote, slices)| {
+            let remote = Arc::into_inner(remote).expect("the deal has ended");
+            Ok(Arrival { census: remote.end_input()?, remote, slices })
+        });
+        finished.into_iter().filter_map(|arrival| Fault::unless_lost(arrival).transpose()).collect()
+    }
+}
+
+impl Table {
+    fn add(&self, shard: usize, block: Block) -> Result<(), Error> {
+        if self.is_called_off.load(Relaxed) {
+            return Err(Error::Resources("the run has ended".to_owned()));
+        }
+        self.bytes_read.fetch_add(block.source_bytes(), Relaxed);
+        let Some(remote) = self.seats().get(shard).cloned().flatten() else { return Ok(()) };
+        // After a loss the deal goes on, and the lost slices are dealt when it has ended.
+        Fault::unless_lost(remote.add(block)).map(drop)
+    }
+
+    fn call_off(&self) {
+        self.is_called_off.store(true, Relaxed);
+        self.seats().clear();
+    }
+
+    /// Gives up the shards of lost workers, and perhaps of slow ones. Fails if a worker has.
+    fn clear_seats(&self, of_slow_workers: bool) -> Result<(), Error> {
+        for seat in self.seats().iter_mut() {
+            let Some(remote) = seat else { continue };
+            let is_lost = Fault::unless_lost(remote.check())?.is_none();
+            if is_lost || (of_slow_workers && remote.holder().is_slow()) {
+                *seat = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn seats(&self) -> MutexGuard<'_, Vec<Option<Arc<Remote>>>> {
+        self.seats.lock().expect("seating does not panic")
+    }
+}
+
+impl From<DeckError> for Error {
+    fn from(error: DeckError) -> Error {
+        let changed = |cause| {
+            format!(
+                "the input has changed since it was read, so its baskets cannot be dealt again: {cause}\n  try: a copy that nothing writes to during the run"
+            )
+        };
+        Error::Resources(match error {
+            DeckError::Changed(file) => changed(file),
+            DeckError::Unreadable(error) => changed(error.to_string()),
+            DeckError::Spool(error) => format!(
+                "cannot keep a copy of the piped input in {}: {error}\n  try: TMPDIR set to a folder with more room, or a file in place of the pipe",
+                std::env::temp_dir().display()
+            ),
+        })
+    }
+}

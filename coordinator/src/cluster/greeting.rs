@@ -1,0 +1,93 @@
+//! Connects to one address, and starts a shard of the run there.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cobasket_proto::run_reply::Step as Reply;
+use cobasket_proto::run_request::Step;
+use cobasket_proto::{self as proto, ConnectError, RunReply, RunRequest, Start, Started};
+use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
+use tonic::Status;
+
+use super::call::open_with;
+use super::network::{Connection, Replies};
+use super::peer::{Context, Spot, innermost, is_refusal, root_cause};
+use crate::error::Error;
+
+/// How long a worker has to answer.
+pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// A `Run` call that has been started, on a connection of its own.
+pub(super) struct Greeting {
+    pub connection: Box<dyn Connection>,
+    pub requests: mpsc::Sender<RunRequest>,
+    pub replies: Replies<RunReply>,
+    pub started: Started,
+}
+
+/// Why there is no worker at an address.
+#[derive(Clone)]
+pub(super) enum Reason {
+    /// The name is unknown, or nothing listens there.
+    Missing(String),
+    /// Something may be there, but it does not answer, or it broke off.
+    Silent(String),
+    /// It answers, and asking again would not help.
+    Refused(Error),
+}
+
+impl Reason {
+    pub fn into_error(self, name: &str) -> Error {
+        match self {
+            Reason::Refused(error) => error,
+            Reason::Missing(cause) | Reason::Silent(cause) => Error::Worker {
+                address: name.to_owned(),
+                problem: format!(
+                    "cannot be reached: {cause}\n  try: cobasket worker --listen {name}, on that machine"
+                ),
+            },
+        }
+    }
+}
+
+pub(super) async fn greet(
+    context: Arc<Context>,
+    spot: Spot,
+    timeout: Duration,
+) -> Result<Greeting, Reason> {
+    tokio::select! {
+        outcome = start(&context, &spot) => outcome,
+        () = context.network.time_out(timeout) => {
+            Err(Reason::Silent(format!("no answer in {} s", timeout.as_secs())))
+        }
+    }
+}
+
+async fn start(context: &Context, spot: &Spot) -> Result<Greeting, Reason> {
+    let refused = |problem| Reason::Refused(Error::Worker { address: spot.name.clone(), problem });
+    let connection = context.network.connect(spot.address).await.map_err(|error| match error {
+        ConnectError::Refused(problem) => refused(problem),
+        ConnectError::Unreachable(error) => {
+            match innermost(&*error).downcast_ref().map(io::Error::kind) {
+                Some(io::ErrorKind::ConnectionRefused) => Reason::Missing(root_cause(&*error)),
+                _ => Reason::Silent(root_cause(&*error)),
+            }
+        }
+    })?;
+    let failed = |status: Status| match is_refusal(&status) {
+        true => refused(format!("refused the run: {}", status.message())),
+        false => Reason::Silent(root_cause(&status)),
+    };
+    let start = Start { version: proto::VERSION.to_owned(), run: context.run.0 };
+    let (requests, stream) = open_with(RunRequest { step: Some(Step::Start(start)) });
+    let mut replies = connection.run(stream).await.map_err(failed)?;
+    match replies.next().await.transpose().map_err(failed)? {
+        Some(RunReply { step: Some(Reply::Started(started)) }) => {
+            Ok(Greeting { connection, requests, replies, started })
+        }
+        Some(_) => Err(refused("sent a malformed reply".to_owned())),
+        None => Err(Reason::Silent("the connection was closed".to_owned())),
+    }
+}

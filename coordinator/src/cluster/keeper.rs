@@ -1,0 +1,247 @@
+//! Keeps every slice of the baskets in exactly one shard on a live worker.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cobasket_common::{Census, LabelIndex};
+use cobasket_input::Labels;
+use foldhash::HashMap;
+
+use super::balance::{Load, Watch};
+use super::link::{Fault, all_at_once};
+use super::peer::{Peer, named};
+use super::remote::Remote;
+use super::roster::Roster;
+use super::shard::{Script, Shard, Totals, is_sound};
+use crate::error::Error;
+use crate::stats::Observer;
+
+/// How often one step is tried, if each try loses a worker.
+const MAX_TRIES: usize = 5;
+
+pub(super) type Shards = Vec<Arc<Shard>>;
+
+/// Where baskets come from, in slices.
+pub(super) trait Supply: Send {
+    fn slices(&self) -> usize;
+
+    /// What was read and how.
+    fn description(&self) -> String;
+
+    /// Whether any worker can hold any slice.
+    fn can_move(&self) -> bool;
+
+    /// For each worker that has files of its own, their hashes.
+    fn own_files(&self) -> Vec<Vec<u64>> {
+        Vec::new()
+    }
+
+    /// Tries once to load what is needed. A shard whose worker is lost meanwhile is left out.
+    fn load(
+        &mut self,
+        roster: &mut Roster,
+        need: &Need<'_>,
+        observer: Observer<'_>,
+    ) -> Result<Vec<Arrival>, Error>;
+}
+
+pub(super) struct Need<'a> {
+    /// The slices that no shard holds.
+    pub slices: &'a [usize],
+    pub held: &'a [Arc<Shard>],
+    /// Whether to look for lost workers even though others are left. One that keeps returning
+    /// only to fail again must not use up all the tries.
+    pub welcomes_back: bool,
+}
+
+/// A shard that has just been loaded, with its first census.
+pub(super) struct Arrival {
+    pub remote: Remote,
+    pub slices: Vec<usize>,
+    pub census: Census,
+}
+
+pub(super) struct Keeper {
+    pub supply: Box<dyn Supply>,
+    /// The distinct labels of all shards.
+    pub labels: Labels,
+    /// What the first censuses added up to, as they must after every rebuilding.
+    totals: Option<Totals>,
+    /// With the group whose baskets it compares the workers by.
+    watch: Option<(Option<LabelIndex>, Watch)>,
+    may_move: bool,
+    /// About how long moving a shard takes.
+    moving_time: Duration,
+    /// Kept for the other lanes.
+    failure: Option<Error>,
+    roster: Roster,
+}
+
+impl Keeper {
+    /// Loads all the baskets.
+    pub fn load(
+        roster: Roster,
+        supply: Box<dyn Supply>,
+        observer: Observer<'_>,
+    ) -> Result<(Keeper, Shards), Error> {
+        /// A longer load was most likely held up by a pipe or a fault.
+        const LONGEST_MOVE: Duration = Duration::from_secs(30);
+
+        let started = roster.context.network.now();
+        let mut keeper = Keeper {
+            may_move: supply.can_move(),
+            supply,
+            labels: Labels::default(),
+            totals: None,
+            watch: None,
+            moving_time: Duration::ZERO,
+            failure: None,
+            roster,
+        };
+        let shards = keeper.complete(Vec::new(), &Script::default(), true, observer)?;
+        keeper.moving_time = (keeper.now() - started).min(LONGEST_MOVE);
+        Ok((keeper, shards))
+    }
+
+    /// Replaces the lost shards, after a step has been tried this many times.
+    pub fn mend(&mut self, shards: Shards, script: &Script, tries: usize) -> Result<Shards, Error> {
+        let outcome = match &self.failure {
+            Some(failure) => Err(failure.clone()),
+            None if tries >= MAX_TRIES => Err(self.give_up()),
+            None if !shards.iter().any(|shard| shard.is_lost()) => Ok(shards),
+            None => {
+                let started = self.now();
+                self.complete(shards, script, tries == 1, &|_| ()).inspect(|_| {
+                    let seconds = (self.now() - started).as_secs_f64();
+                    self.roster.context.tell(&format!("recovered in {seconds:.1} s; going on"));
+                })
+            }
+        };
+        outcome.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// New shards in the place of `shards`, if some workers have been holding up the rest.
+    pub fn relieve(&mut self, shards: impl Fn() -> Shards, script: &Script) -> Option<Shards> {
+        let (group, now) = (script.counted_group(), self.now());
+        self.watch.take_if(|(watched, _)| *watched != group);
+        let (_, watch) = self.watch.get_or_insert_with(|| {
+            let baskets = |shard: &Shard| shard.baskets(group).0 as usize;
+            (group, Watch::new(loads(&self.roster, &shards(), baskets), now))
+        });
+        if !self.may_move || !watch.finds_stragglers(now, self.moving_time) {
+            return None;
+        }
+        let mut kept = shards();
+        kept.retain(|shard| !shard.peer().is_some_and(|peer| peer.is_slow()));
+        // The old shards are still there, so the run can go on whatever happens.
+        let moved = self.complete(kept, script, false, &|_| ()).inspect_err(|error| {
+            self.may_move = false;
+            self.roster.context.tell(&format!("warning: nothing was moved: {error}"));
+        });
+        moved.ok()
+    }
+
+    fn complete(
+        &mut self,
+        mut shards: Shards,
+        script: &Script,
+        welcomes_back: bool,
+        observer: Observer<'_>,
+    ) -> Result<Shards, Error> {
+        // The first deal counts as no try, so that the one after it may welcome a worker back.
+        for tries in usize::from(self.totals.is_some()).. {
+            shards.retain(|shard| !shard.is_lost());
+            let mut is_held = vec![false; self.supply.slices()];
+            shards.iter().flat_map(|it| &it.slices).for_each(|&slice| is_held[slice] = true);
+            let slices: Vec<usize> = (0..is_held.len()).filter(|&slice| !is_held[slice]).collect();
+            if slices.is_empty() {
+                break;
+            }
+            if tries > MAX_TRIES {
+                return Err(self.give_up());
+            }
+            let need =
+                Need { slices: &slices, held: &shards, welcomes_back: welcomes_back && tries == 1 };
+            let arrivals = self.supply.load(&mut self.roster, &need, observer)?;
+            let fresh = self.adopt(arrivals)?;
+            for told in all_at_once(fresh, |shard| script.replay(&shard).map(|()| shard)) {
+                shards.extend(Fault::unless_lost(told)?.map(Arc::new));
+            }
+        }
+
+        let totals = Totals::of(self.labels.len(), shards.iter().map(|shard| &shard.first));
+        if self.totals.as_ref().is_some_and(|before| *before != totals) {
+            return Err(self.other_baskets());
+        }
+        (self.totals, self.watch) = (Some(totals), None);
+        Ok(shards)
+    }
+
+    /// Matches the labels of new shards with those known, by their text.
+    fn adopt(&mut self, mut arrivals: Vec<Arrival>) -> Result<Vec<Shard>, Error> {
+        let texts: Vec<_> =
+            arrivals.iter_mut().map(|it| std::mem::take(&mut it.census.labels)).collect();
+        // With each label, the last arrival that had it.
+        let mut known: HashMap<&str, (LabelIndex, usize)> =
+            self.labels.iter().zip((0..).map(|label| (label, usize::MAX))).collect();
+        let (mut new, mut shards) = (Vec::new(), Vec::new());
+        for (Arrival { remote, slices, mut census }, texts) in arrivals.into_iter().zip(&texts) {
+            let mut is_well_formed =
+                census.counts.len() == texts.len() && is_sound(&census, texts.len(), None);
+            for ((label, _), text) in census.counts.iter_mut().zip(texts) {
+                let next = known.len() as LabelIndex;
+                let (index, holder) = known.entry(text).or_insert_with(|| {
+                    new.push(text);
+                    (next, usize::MAX)
+                });
+                is_well_formed &= std::mem::replace(holder, shards.len()) != shards.len();
+                *label = *index;
+            }
+            let shard = Shard { link: Box::new(remote), slices, first: census };
+            Fault::unless_lost(shard.require(|| is_well_formed))?;
+            shards.push(shard);
+        }
+        drop(known);
+        if self.totals.is_some() && !new.is_empty() {
+            return Err(self.other_baskets());
+        }
+        new.into_iter().for_each(|text| self.labels.push(text));
+        Ok(shards)
+    }
+
+    fn other_baskets(&self) -> Error {
+        Error::Resources(format!(
+            "the baskets that were loaded again are not those of {}\n  try: input that nothing writes to during the run",
+            self.roster.lost.last().map_or("the first load".to_owned(), |peer| named([peer]))
+        ))
+    }
+
+    fn give_up(&mut self) -> Error {
+        self.roster.strike_off_lost();
+        let last = self.roster.lost.last().expect("a try fails by losing a worker");
+        Error::Worker {
+            address: last.name().to_owned(),
+            problem: format!(
+                "was lost ({}), and one step has now lost a worker {MAX_TRIES} times in a row\n  try: its log; if it runs out of memory, a lower --memory-limit on the workers",
+                last.lost_because().unwrap_or_default()
+            ),
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.roster.context.network.now()
+    }
+}
+
+/// What each worker holds, by some `size` of its shards.
+pub(super) fn loads(
+    roster: &Roster,
+    shards: &[Arc<Shard>],
+    size: impl Fn(&Shard) -> usize,
+) -> Vec<Load> {
+    let load = |peer: &Arc<Peer>| {
+        let own = shards.iter().filter(|it| it.peer().is_some_and(|own| Arc::ptr_eq(own, peer)));
+        (peer.clone(), own.map(|shard| size(shard)).sum())
+    };
+    roster.peers.iter().map(load).collect()
+}

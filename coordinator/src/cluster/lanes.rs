@@ -1,0 +1,163 @@
+//! One stack of levels over all the baskets, whichever shards hold them at the moment.
+
+use std::sync::Arc;
+
+use cobasket_common::{Candidate, Count, Request, Tally, Unit};
+
+use super::Cluster;
+use super::link::{Fault, Lane, Odometer, Traffic};
+use super::shard::Shard;
+use crate::error::Error;
+
+/// A lane on every shard.
+pub(crate) struct Lanes<'a> {
+    cluster: &'a Cluster,
+    open: Vec<OpenLane>,
+    /// The cluster's, when `open` was last brought into line with it.
+    generation: Option<usize>,
+    /// The members of level 1 and up, from which a lane on a new shard catches up.
+    levels: Vec<Vec<Candidate>>,
+    odometer: Arc<Odometer>,
+}
+
+struct OpenLane {
+    /// Dropped before its shard.
+    lane: Box<dyn Lane>,
+    shard: Arc<Shard>,
+    /// Those that are being counted.
+    baskets: Count,
+    /// How many of `levels` it has.
+    height: usize,
+}
+
+/// Requests about one level, to shards that hold every basket once. They go by their number.
+pub(crate) struct Round<'r> {
+    open: &'r mut [OpenLane],
+    /// `None` for the items.
+    members: Option<&'r [Candidate]>,
+    items: usize,
+    both_ways: bool,
+    unit: Unit,
+}
+
+impl<'a> Lanes<'a> {
+    pub fn new(cluster: &'a Cluster) -> Lanes<'a> {
+        let (open, levels) = (Vec::new(), Vec::new());
+        Lanes { cluster, open, generation: None, levels, odometer: Arc::default() }
+    }
+
+    /// Makes `survivors` the level above `level`. The shards hear of it with the next request.
+    pub fn extend(&mut self, level: usize, survivors: &[Candidate]) {
+        self.levels.resize_with(self.levels.len().max(level + 1), Vec::new);
+        survivors.clone_into(&mut self.levels[level]);
+        self.open.iter_mut().for_each(|open| open.height = open.height.min(level));
+    }
+
+    /// Has `ask` put its requests about a level to the shards. If a worker is lost, `ask` is called
+    /// again with other shards, and must start afresh.
+    pub fn ask(
+        &mut self,
+        level: usize,
+        mut ask: impl FnMut(&mut Round<'_>) -> Result<(), Fault>,
+    ) -> Result<(), Error> {
+        self.cluster.relieve_stragglers();
+        let mut tries = 0;
+        while Fault::unless_lost(self.round(level).and_then(|mut it| ask(&mut it)))?.is_none() {
+            tries += 1;
+            self.cluster.mend(tries)?;
+        }
+        Ok(())
+    }
+
+    /// Bytes moved since this was last called.
+    pub fn take_traffic(&self) -> Traffic {
+        self.odometer.take()
+    }
+
+    fn round(&mut self, level: usize) -> Result<Round<'_>, Fault> {
+        self.follow_shards()?;
+        for open in &mut self.open {
+            while open.height < level {
+                let survivors = &self.levels[open.height];
+                open.lane.send(&Request::Extend { level: open.height, survivors })?;
+                open.height += 1;
+            }
+        }
+        let script = &self.cluster.script;
+        let numbering = script.numbering.as_ref().expect("items are numbered before a search");
+        Ok(Round {
+            open: &mut self.open,
+            members: level.checked_sub(1).map(|below| &self.levels[below][..]),
+            items: numbering.label_of_item.len(),
+            both_ways: numbering.both_ways,
+            unit: Unit::under(script.t_norm()),
+        })
+    }
+
+    fn follow_shards(&mut self) -> Result<(), Fault> {
+        let generation = Some(self.cluster.generation());
+        if self.generation != generation {
+            let shards = self.cluster.shards();
+            self.open.retain(|open| shards.iter().any(|shard| Arc::ptr_eq(shard, &open.shard)));
+            for shard in shards {
+                if !self.open.iter().any(|open| Arc::ptr_eq(&open.shard, &shard)) {
+                    let lane = shard.link.open_lane(&self.odometer)?;
+                    let baskets = shard.baskets(self.cluster.script.counted_group());
+                    self.open.push(OpenLane { lane, shard, baskets, height: 0 });
+                }
+            }
+            self.generation = generation;
+        }
+        if self.open.iter().any(|open| open.shard.is_lost()) { Err(Fault::Lost) } else { Ok(()) }
+    }
+}
+
+impl Round<'_> {
+    /// The baskets of each shard.
+    pub fn baskets(&self) -> impl Iterator<Item = Count> + Clone {
+        self.open.iter().map(|open| open.baskets)
+    }
+
+    pub fn send(&mut self, shard: usize, request: &Request<'_>) -> Result<(), Fault> {
+        self.open[shard].lane.send(request)
+    }
+
+    /// Waits for the reply to `request`, which was the last one sent.
+    pub fn receive(&mut self, shard: usize, request: &Request<'_>) -> Result<(), Fault> {
+        self.open[shard].lane.receive()?;
+        let (open, reply) = (&self.open[shard], self.reply(shard));
+        open.shard.require(|| {
+            let most = self.unit.times(open.baskets);
+            reply.iter().all(|tally| tally.count <= most) && self.answers(reply, request)
+        })
+    }
+
+    /// The last reply received.
+    pub fn reply(&self, shard: usize) -> &[Tally] {
+        self.open[shard].lane.reply()
+    }
+
+    fn answers(&self, reply: &[Tally], request: &Request<'_>) -> bool {
+        match request {
+            Request::Count { rows, floor, .. } => {
+                let is_asked_for = |&Tally { candidate, count }: &Tally| {
+                    rows.contains(&candidate.row) && count >= *floor && self.exists(candidate)
+                };
+                reply.is_sorted_by(|a, b| a.candidate < b.candidate)
+                    && reply.iter().all(is_asked_for)
+            }
+            Request::Recount { candidates, .. } => {
+                reply.iter().map(|tally| &tally.candidate).eq(*candidates)
+            }
+            Request::Extend { .. } => false,
+        }
+    }
+
+    /// Whether the column is a sibling of the row, which exists, and is counted against it.
+    fn exists(&self, Candidate { row, column }: Candidate) -> bool {
+        let are_siblings = self.members.map_or((column as usize) < self.items, |members| {
+            members.get(column as usize).is_some_and(|it| it.row == members[row as usize].row)
+        });
+        are_siblings && (column > row || (self.both_ways && column < row))
+    }
+}

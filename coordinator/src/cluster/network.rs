@@ -1,0 +1,115 @@
+//! The outside world as a coordinator sees it, which a simulation can replace.
+
+use std::io;
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cobasket_proto::worker_client::WorkerClient;
+use cobasket_proto::{ConnectError, CountRequest, RunReply, RunRequest, Security, TalliesPart};
+use tokio_stream::Stream;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::transport::Channel;
+use tonic::{Status, async_trait};
+
+use crate::stats::Notify;
+
+/// The replies of one call. They must end in an error soon after the worker falls silent, and the
+/// call's requests must then be dropped.
+pub type Replies<A> = Pin<Box<dyn Stream<Item = Result<A, Status>> + Send>>;
+
+/// Starts a worker in the place of the lost one with this name, and returns the new one's name.
+pub type Restart = Box<dyn Fn(&str) -> io::Result<String> + Send + Sync>;
+
+/// Finds workers, and keeps the time.
+#[async_trait]
+pub trait Network: Send + Sync {
+    /// The addresses that `HOST:PORT` stands for now.
+    async fn resolve(&self, name: &str) -> io::Result<Vec<SocketAddr>>;
+
+    /// Opens a connection of its own to a worker.
+    async fn connect(&self, address: SocketAddr) -> Result<Box<dyn Connection>, ConnectError>;
+
+    /// The time since some fixed moment.
+    fn now(&self) -> Duration;
+
+    /// Lets time pass.
+    fn sleep(&self, duration: Duration);
+
+    /// Ends when a worker has had this long to answer.
+    async fn time_out(&self, duration: Duration);
+}
+
+/// The two calls of cobasket.proto.
+#[async_trait]
+pub trait Connection: Send + Sync {
+    /// Opens a `Run` call.
+    async fn run(&self, requests: ReceiverStream<RunRequest>) -> Result<Replies<RunReply>, Status>;
+
+    /// Opens a `Count` call.
+    async fn count(
+        &self,
+        requests: ReceiverStream<CountRequest>,
+    ) -> Result<Replies<TalliesPart>, Status>;
+}
+
+/// What a run on remote workers can use besides them.
+pub struct Surroundings {
+    /// The way to the workers.
+    pub network: Arc<dyn Network>,
+    /// Hears what was lost, and what was done about it.
+    pub notify: Notify,
+    /// Present if this process can start workers.
+    pub restart: Option<Restart>,
+}
+
+impl Surroundings {
+    /// Real sockets and the real clock, with nobody to tell.
+    pub fn real(security: Security) -> Surroundings {
+        let network = Arc::new(Sockets { security, started: Instant::now() });
+        Surroundings { network, notify: Arc::new(|_| ()), restart: None }
+    }
+}
+
+struct Sockets {
+    security: Security,
+    started: Instant,
+}
+
+#[async_trait]
+impl Network for Sockets {
+    async fn resolve(&self, name: &str) -> io::Result<Vec<SocketAddr>> {
+        Ok(tokio::net::lookup_host(name).await?.collect())
+    }
+
+    async fn connect(&self, address: SocketAddr) -> Result<Box<dyn Connection>, ConnectError> {
+        Ok(Box::new(WorkerClient::new(self.security.connect(address).await?)))
+    }
+
+    fn now(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn sleep(&self, duration: Duration) {
+        std::thread::sleep(duration);
+    }
+
+    async fn time_out(&self, duration: Duration) {
+        tokio::time::sleep(duration).await;
+    }
+}
+
+#[async_trait]
+impl Connection for WorkerClient<Channel> {
+    async fn run(&self, requests: ReceiverStream<RunRequest>) -> Result<Replies<RunReply>, Status> {
+        Ok(Box::pin(WorkerClient::run(&mut self.clone(), requests).await?.into_inner()))
+    }
+
+    async fn count(
+        &self,
+        requests: ReceiverStream<CountRequest>,
+    ) -> Result<Replies<TalliesPart>, Status> {
+        Ok(Box::pin(WorkerClient::count(&mut self.clone(), requests).await?.into_inner()))
+    }
+}

@@ -1,0 +1,189 @@
+//! One worker process as the coordinator knows it: whether it is still there, and how busy.
+
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use cobasket_common::RunId;
+use cobasket_proto::Started;
+use tokio::runtime::Handle;
+use tonic::{Code, Status};
+
+use super::link::{Fault, Odometer};
+use super::network::Network;
+use super::pace::Capacity;
+use crate::error::Error;
+use crate::stats::Notify;
+
+/// What all the calls of one run share.
+pub(super) struct Context {
+    pub run: RunId,
+    pub network: Arc<dyn Network>,
+    pub runtime: Handle,
+    pub notify: Notify,
+    /// Of the `Run` calls.
+    pub odometer: Arc<Odometer>,
+}
+
+impl Context {
+    /// Tells the user, and the log.
+    pub fn tell(&self, news: &str) {
+        tracing::info!(run = %self.run, "{news}");
+        (self.notify)(news);
+    }
+}
+
+/// Where a worker was found.
+#[derive(Clone)]
+pub(super) struct Spot {
+    /// Its place among the names that the user gave.
+    pub entry: usize,
+    pub address: SocketAddr,
+    /// What messages call it.
+    pub name: String,
+}
+
+/// A worker that returns after it was lost is a new peer.
+pub(super) struct Peer {
+    pub spot: Spot,
+    pub id: u64,
+    pub capacity: Capacity,
+    pub context: Arc<Context>,
+    lost_because: OnceLock<String>,
+    is_slow: AtomicBool,
+    meter: Mutex<Meter>,
+}
+
+/// Measures the time for which a worker owes at least one reply.
+#[derive(Default)]
+struct Meter {
+    owed: usize,
+    since: Duration,
+    busy: Duration,
+}
+
+/// A reply that a worker owes until this is dropped.
+pub(super) struct Debt(Arc<Peer>);
+
+impl Peer {
+    pub fn new(spot: Spot, started: &Started, context: Arc<Context>) -> Peer {
+        let capacity = Capacity { threads: started.threads as usize, memory: started.memory };
+        Peer {
+            spot,
+            id: started.worker,
+            capacity,
+            context,
+            lost_because: OnceLock::new(),
+            is_slow: false.into(),
+            meter: Mutex::default(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.spot.name
+    }
+
+    pub fn lost_because(&self) -> Option<&str> {
+        self.lost_because.get().map(String::as_str)
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost_because().is_some()
+    }
+
+    /// The user is told before any other thread can act on it.
+    pub fn lose(&self, reason: String) -> Fault {
+        self.lost_because.get_or_init(|| {
+            self.context.tell(&format!("warning: lost worker {}: {reason}", self.name()));
+            reason
+        });
+        Fault::Lost
+    }
+
+    /// What it means that a call ended with this status.
+    pub fn fault(&self, status: &Status) -> Fault {
+        match is_refusal(status) {
+            true => self.failure(format!("failed during the run: {}", status.message())),
+            false => self.lose(root_cause(status)),
+        }
+    }
+
+    /// Its earlier replies cannot be trusted either, so the run cannot go on.
+    pub fn malformed(&self) -> Fault {
+        self.failure("sent a malformed reply\n  try: one build of cobasket everywhere".to_owned())
+    }
+
+    pub fn failure(&self, problem: String) -> Fault {
+        Fault::Fatal(Error::Worker { address: self.name().to_owned(), problem })
+    }
+
+    /// Whether it is to be given baskets only if no other worker is left.
+    pub fn is_slow(&self) -> bool {
+        self.is_slow.load(Relaxed)
+    }
+
+    pub fn mark_slow(&self) {
+        self.is_slow.store(true, Relaxed);
+    }
+
+    pub fn owe(self: &Arc<Peer>) -> Debt {
+        self.meter().owed += 1;
+        Debt(self.clone())
+    }
+
+    /// For how long it has owed a reply since this was last called.
+    pub fn take_busy(&self) -> Duration {
+        std::mem::take(&mut self.meter().busy)
+    }
+
+    /// The meter, brought up to date.
+    fn meter(&self) -> MutexGuard<'_, Meter> {
+        let mut meter = self.meter.lock().expect("metering does not panic");
+        let now = self.context.network.now();
+        let since = std::mem::replace(&mut meter.since, now);
+        if meter.owed > 0 {
+            meter.busy += now - since;
+        }
+        meter
+    }
+}
+
+impl Drop for Debt {
+    fn drop(&mut self) {
+        self.0.meter().owed -= 1;
+    }
+}
+
+/// Whether the worker itself turned a request down, as it would again. A status that comes from
+/// the transport has a source.
+pub(super) fn is_refusal(status: &Status) -> bool {
+    let is_gone = matches!(
+        status.code(),
+        Code::Unavailable | Code::Cancelled | Code::Unknown | Code::NotFound
+    );
+    !is_gone && std::error::Error::source(status).is_none()
+}
+
+/// The innermost error, which says more than the layers of transport around it.
+pub(super) fn innermost<'e>(
+    mut error: &'e (dyn std::error::Error + 'static),
+) -> &'e (dyn std::error::Error + 'static) {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error
+}
+
+pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    let error = innermost(error);
+    error
+        .downcast_ref::<Status>()
+        .map_or_else(|| error.to_string(), |status| status.message().to_owned())
+}
+
+/// As in `worker a` or `workers a, b`.
+pub(super) fn named<'p>(peers: impl IntoIterator<Item = &'p Arc<Peer>>) -> String {
+    let names: Vec<&str> = peers.into_iter().map(|peer| peer.name()).collect();
+    format!("worker{} {}", if names.len() == 1 { "" } else { "s" }, names.join(", "))
+}

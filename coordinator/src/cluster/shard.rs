@@ -1,0 +1,191 @@
+//! One shard in the coordinator's labels. Each shard lists its own in an order of its own, so all
+//! that goes to it or comes from it is translated, and what comes from it is checked.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cobasket_common::{
+    Bucket, Census, Count, Derivation, Edge, LabelIndex, Numbering, TNorm, Term, Unit,
+};
+use foldhash::HashMap;
+
+use super::embedded;
+use super::link::{Fault, Link};
+use super::peer::Peer;
+
+/// Far more than a worker can hold, and few enough that no sum of counts overflows.
+const MAX_BASKETS: u64 = 1 << 34;
+
+pub(super) struct Shard {
+    pub link: Box<dyn Link>,
+    pub slices: Vec<usize>,
+    /// Its first census. The entries of `counts` are in the order of the shard's own labels.
+    pub first: Census,
+}
+
+/// What all shards have been told, and a rebuilt one must be told too.
+#[derive(Default)]
+pub(super) struct Script {
+    /// How many labels were read.
+    pub labels_read: usize,
+    pub derivation: Option<Derivation>,
+    pub numbering: Option<Numbering>,
+}
+
+/// The sum of a census of each shard.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Totals {
+    /// By label.
+    pub counts: Vec<Count>,
+    /// How many baskets have each number of items.
+    pub sizes: BTreeMap<u32, Count>,
+}
+
+impl Totals {
+    pub(super) fn of<'c>(labels: usize, censuses: impl Iterator<Item = &'c Census>) -> Totals {
+        let mut totals = Totals { counts: vec![Count(0); labels], sizes: BTreeMap::new() };
+        for Census { counts, sizes, .. } in censuses {
+            counts.iter().for_each(|&(label, count)| totals.counts[label as usize] += count);
+            sizes.iter().for_each(|&(size, more)| *totals.sizes.entry(size).or_default() += more);
+        }
+        totals
+    }
+}
+
+impl Script {
+    /// How many labels baskets can hold now.
+    pub fn labels(&self) -> usize {
+        self.derivation.as_ref().map_or(self.labels_read, |derivation| derivation.labels as usize)
+    }
+
+    pub fn counted_group(&self) -> Option<LabelIndex> {
+        self.numbering.as_ref()?.group
+    }
+
+    pub fn t_norm(&self) -> Option<TNorm> {
+        self.derivation.as_ref()?.t_norm
+    }
+
+    pub fn replay(&self, shard: &Shard) -> Result<(), Fault> {
+        self.derivation.iter().try_for_each(|derivation| shard.derive(derivation, self))?;
+        self.numbering.iter().try_for_each(|numbering| shard.number(numbering, self))
+    }
+}
+
+impl Shard {
+    pub fn peer(&self) -> Option<&Arc<Peer>> {
+        self.link.peer()
+    }
+
+    pub fn address(&self) -> &str {
+        self.peer().map_or(embedded::ADDRESS, |peer| peer.name())
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.peer().is_some_and(|peer| peer.is_lost())
+    }
+
+    /// Those of one group, or all.
+    pub fn baskets(&self, group: Option<LabelIndex>) -> Count {
+        let Some(group) = group else { return self.first.baskets() };
+        self.first.counts.iter().find(|&&(label, _)| label == group).map_or(Count(0), |it| it.1)
+    }
+
+    /// Fails the run if a remote worker's reply is not as it must be.
+    pub fn require(&self, is_sound: impl FnOnce() -> bool) -> Result<(), Fault> {
+        self.peer().filter(|_| !is_sound()).map_or(Ok(()), |peer| Err(peer.malformed()))
+    }
+
+    /// For each numeric column that the shard has: its place in `columns`, and a bucket for each edge.
+    pub fn histograms(
+        &self,
+        columns: &[(LabelIndex, &[f64])],
+    ) -> Result<Vec<(usize, Vec<Bucket>)>, Fault> {
+        let places: HashMap<LabelIndex, usize> =
+            columns.iter().zip(0..).map(|(&(label, _), place)| (label, place)).collect();
+        let own: Vec<(LabelIndex, usize)> =
+            self.labels().filter_map(|(own, label)| Some((own, *places.get(&label)?))).collect();
+        let edges = own.iter().flat_map(|&(column, place)| {
+            columns[place].1.iter().map(move |&from| Edge { column, from })
+        });
+        let edges: Vec<Edge> = edges.collect();
+        let buckets = self.link.histogram(&edges)?;
+        let baskets = self.first.baskets();
+        let fits = |(&bucket, edge): (&Bucket, &Edge)| {
+            bucket == Bucket::EMPTY
+                || ((Count(1)..=baskets).contains(&bucket.count)
+                    && [edge.from, bucket.least, bucket.most, f64::MAX].is_sorted())
+        };
+        self.require(|| buckets.len() == edges.len() && buckets.iter().zip(&edges).all(fits))?;
+        let mut buckets = buckets.into_iter();
+        let take = |(_, place): (_, usize)| {
+            (place, buckets.by_ref().take(columns[place].1.len()).collect())
+        };
+        Ok(own.into_iter().map(take).collect())
+    }
+
+    pub fn derive(&self, derivation: &Derivation, script: &Script) -> Result<(), Fault> {
+        let own = self.own_labels(script);
+        let pair = |&(old, new): &(LabelIndex, _)| Some((own[old as usize]?, new));
+        let term = |term: &Term| Some(Term { column: own[term.column as usize]?, ..*term });
+        self.link.derive(&Derivation {
+            pairs: derivation.pairs.iter().filter_map(pair).collect(),
+            terms: derivation.terms.iter().filter_map(term).collect(),
+            ..*derivation
+        })
+    }
+
+    pub fn census(&self, group: Option<LabelIndex>, script: &Script) -> Result<Census, Fault> {
+        let mut census = self.link.census(self.own_group(group))?;
+        // Derived labels are the coordinator's own.
+        let is_derived = script.derivation.is_some();
+        let labels = if is_derived { script.labels() } else { self.first.counts.len() };
+        self.require(|| {
+            is_sound(&census, labels, script.t_norm()) && census.baskets() == self.baskets(group)
+        })?;
+        for (label, _) in census.counts.iter_mut().filter(|_| !is_derived) {
+            *label = self.first.counts[*label as usize].0;
+        }
+        Ok(census)
+    }
+
+    pub fn number(&self, numbering: &Numbering, script: &Script) -> Result<(), Fault> {
+        let mut label_of_item = numbering.label_of_item.clone();
+        if script.derivation.is_none() {
+            let own = self.own_labels(script);
+            label_of_item.iter_mut().for_each(|it| *it = it.and_then(|label| own[label as usize]));
+        }
+        let group = self.own_group(numbering.group);
+        self.link.number(&Numbering { label_of_item, group, ..*numbering })
+    }
+
+    /// Each of its own labels, with the coordinator's.
+    fn labels(&self) -> impl Iterator<Item = (LabelIndex, LabelIndex)> {
+        (0..).zip(self.first.counts.iter().map(|&(label, _)| label))
+    }
+
+    /// Its own label for each of the coordinator's that were read.
+    fn own_labels(&self, script: &Script) -> Vec<Option<LabelIndex>> {
+        let mut table = vec![None; script.labels_read];
+        self.labels().for_each(|(own, label)| table[label as usize] = Some(own));
+        table
+    }
+
+    /// A shard that lacks the group is asked for one that cannot exist.
+    fn own_group(&self, group: Option<LabelIndex>) -> Option<LabelIndex> {
+        let own = |group| self.labels().find(|&(_, label)| label == group).map(|(own, _)| own);
+        group.map(|group| own(group).unwrap_or(LabelIndex::MAX))
+    }
+}
+
+/// Whether a census could be of baskets that hold this many labels.
+pub(super) fn is_sound(census: &Census, labels: usize, t_norm: Option<TNorm>) -> bool {
+    let is_ordered = |list: &[(u32, Count)]| list.is_sorted_by(|a, b| a.0 < b.0);
+    let baskets = census.sizes.iter().fold(0, |sum: u64, (_, more)| sum.saturating_add(more.0));
+    let most = Unit::under(t_norm).times(Count(baskets));
+    is_ordered(&census.counts)
+        && is_ordered(&census.sizes)
+        && baskets <= MAX_BASKETS
+        && census.sizes.iter().all(|&(size, _)| size as usize <= labels)
+        && census.counts.iter().all(|&(label, count)| (label as usize) < labels && count <= most)
+}
