@@ -1,1 +1,72 @@
-//! Runs the real coordinator and workers through seeded faults.
+//! Runs the real coordinator and the real worker service through seeded faults, with a simulated
+//! network and clock. docs/recovery.md says what is simulated.
+//!
+//! A seed fixes the baskets, the query and the faults, and with them the outcome. It does not fix
+//! how threads interleave, so a mistake that needs a certain order may take several tries to see.
+#![cfg(unix)]
+
+mod direct;
+mod message;
+mod network;
+mod question;
+mod sales;
+mod scenario;
+mod schedule;
+mod wire;
+mod world;
+
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+pub use direct::start_worker;
+pub use network::Meddler;
+
+use scenario::Scenario;
+
+/// Nothing waits in real time, so a seed that takes this long never ends.
+const HANG: Duration = Duration::from_secs(300);
+
+/// How the last run of a seed ended, as it should have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// With the oracle's answer, in the order of an undisturbed run.
+    #[default]
+    Answered,
+    /// With a failure that has these words, after a fault that left no way on.
+    Failed(&'static str),
+}
+
+/// How a seed went.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// Its data, its query and its faults.
+    pub scenario: String,
+    /// The phase of each fault that struck.
+    pub struck: Vec<String>,
+    /// What the user was told.
+    pub news: Vec<String>,
+    /// It means nothing if there is a `mistake`.
+    pub outcome: Outcome,
+    /// What went otherwise than it should have.
+    pub mistake: Option<String>,
+}
+
+/// Plays one seed.
+pub fn simulate(seed: u64, meddler: Option<Meddler>) -> Report {
+    // All share one rayon pool. Two coordinators that deal at once could leave the workers no thread.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let scenario = Scenario::new(seed);
+    let report =
+        Arc::new(Mutex::new(Report { scenario: scenario.describe(), ..Report::default() }));
+    let (shared, (sender, receiver)) = (report.clone(), mpsc::channel());
+    thread::spawn(move || sender.send(scenario.play(meddler, shared)));
+    let mistake = match receiver.recv_timeout(HANG) {
+        Ok(verdict) => verdict.err(),
+        Err(mpsc::RecvTimeoutError::Timeout) => Some("the run hangs".to_owned()),
+        Err(mpsc::RecvTimeoutError::Disconnected) => Some("the run panicked".to_owned()),
+    };
+    Report { mistake, ..report.lock().unwrap_or_else(PoisonError::into_inner).clone() }
+}

@@ -1,0 +1,59 @@
+//! `cobasket-simulation FIRST [END]` plays one seed and shows it, or the seeds up to `END` and sums them up.
+
+use std::process::ExitCode;
+
+#[cfg(unix)]
+fn main() -> ExitCode {
+    use std::collections::BTreeMap;
+
+    /// Each shows that one way of recovering was tried.
+    const NEWS: [&str; 9] = [
+        "lost worker",
+        "going on without",
+        "dealing",
+        "waiting up to",
+        "is back",
+        "holding up",
+        "resuming from",
+        "not resuming",
+        "cut short after",
+    ];
+
+    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|it| it.parse()).collect();
+    let seeds = match numbers.as_deref() {
+        Ok(&[seed]) => seed..seed + 1,
+        Ok(&[first, end]) => first..end,
+        _ => {
+            eprintln!("usage: cobasket-simulation FIRST [END]");
+            return ExitCode::from(2);
+        }
+    };
+    let (mut totals, mut wrong) = (BTreeMap::<String, u64>::new(), Vec::new());
+    for seed in seeds.clone() {
+        let mut report = cobasket_simulation::simulate(seed, None);
+        if report.mistake.is_some() || seeds.end == seeds.start + 1 {
+            println!("seed {seed}: {}\n  {}", report.scenario, report.news.join("\n  "));
+        }
+        if let Some(mistake) = report.mistake {
+            println!("MISTAKE: {mistake}\n");
+            wrong.push(seed);
+            continue;
+        }
+        report.struck.sort();
+        report.struck.dedup();
+        let told = NEWS.iter().filter(|&words| report.news.iter().any(|news| news.contains(words)));
+        let keys = (report.struck.iter().map(|phase| format!("a fault in {phase}")))
+            .chain(told.map(|words| format!("told {words:?}")))
+            .chain([format!("{:?}", report.outcome)]);
+        keys.for_each(|key| *totals.entry(key).or_default() += 1);
+    }
+    totals.iter().for_each(|(key, seeds)| println!("{seeds:>6} {key}"));
+    println!("{:>6} wrong {wrong:?}", wrong.len());
+    ExitCode::from(u8::from(!wrong.is_empty()))
+}
+
+#[cfg(not(unix))]
+fn main() -> ExitCode {
+    eprintln!("the simulation needs the pipes of Unix");
+    ExitCode::FAILURE
+}

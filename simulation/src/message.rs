@@ -1,0 +1,87 @@
+//! What the simulation needs to know of each message.
+
+use cobasket_proto::{
+    CountRequest, RunReply, RunRequest, TalliesPart, count_request, run_reply, run_request,
+};
+
+use crate::network::Meddler;
+use crate::schedule::Phase;
+use crate::world::World;
+
+pub trait Request: Send + Sync + 'static {
+    type Reply: Send + Sync + 'static;
+
+    fn phase(&mut self, world: &mut World, machine: usize) -> Option<Phase>;
+
+    /// Whether the coordinator measures how long its reply takes.
+    fn is_timed(&self) -> bool;
+
+    /// Whether this ends the reply to such a request.
+    fn settles(reply: &Self::Reply) -> bool;
+
+    fn meddle(meddler: Meddler, reply: &mut Self::Reply);
+}
+
+impl Request for RunRequest {
+    type Reply = RunReply;
+
+    fn phase(&mut self, world: &mut World, machine: usize) -> Option<Phase> {
+        use run_request::Step;
+        let phase = match self.step.as_mut()? {
+            Step::Start(start) => {
+                if world.machines[machine].is_upgraded {
+                    // The worker cannot be made newer, so the coordinator is made to seem older.
+                    start.version = "0.0.0".to_owned();
+                }
+                return Some(if world.has_begun { Phase::Rejoining } else { Phase::Connecting });
+            }
+            Step::Block(_) | Step::ReadOwnFiles(_) => Phase::Loading,
+            Step::EndOfInput(_) => Phase::FirstCensus,
+            Step::Edges(_) => Phase::Histogram,
+            Step::Derivation(_) => Phase::Derivation,
+            Step::TakeCensus(_) => Phase::Census,
+            Step::Labels(_) | Step::Number(_) => Phase::Numbering,
+        };
+        world.has_begun = true;
+        Some(phase)
+    }
+
+    fn is_timed(&self) -> bool {
+        matches!(&self.step, Some(run_request::Step::Block(part)) if part.header.is_some())
+    }
+
+    fn settles(reply: &RunReply) -> bool {
+        matches!(reply.step, Some(run_reply::Step::Parsed(_)))
+    }
+
+    fn meddle(meddler: Meddler, reply: &mut RunReply) {
+        (meddler.run)(reply);
+    }
+}
+
+impl Request for CountRequest {
+    type Reply = TalliesPart;
+
+    fn phase(&mut self, _: &mut World, _: usize) -> Option<Phase> {
+        match self.step.as_ref()? {
+            count_request::Step::Shard(_) => None,
+            count_request::Step::Count(_) => Some(Phase::Count),
+            count_request::Step::Recount(_) => Some(Phase::Recount),
+            count_request::Step::Extend(_) => Some(Phase::Extend),
+        }
+    }
+
+    fn is_timed(&self) -> bool {
+        use count_request::Step;
+        matches!(&self.step, Some(Step::Count(_)))
+            || matches!(&self.step, Some(Step::Recount(part)) if part.last)
+    }
+
+    fn settles(reply: &TalliesPart) -> bool {
+        reply.last
+    }
+
+    fn meddle(meddler: Meddler, reply: &mut TalliesPart) {
+        (meddler.count)(reply);
+    }
+}

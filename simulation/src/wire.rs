@@ -1,0 +1,147 @@
+//! One connection, which shows each message to the world before it passes it on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cobasket_coordinator::{Connection, Replies};
+use cobasket_proto::{CountRequest, RunReply, RunRequest, TalliesPart};
+use tokio::sync::{mpsc, watch};
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Status, async_trait};
+
+use crate::message::Request;
+use crate::network::{Meddler, Simulated};
+use crate::schedule::{Doom, Phase};
+use crate::world::Ending;
+
+/// What a slow worker takes over each reply.
+const LAG: Duration = Duration::from_millis(500);
+
+/// More than a worker is ever sent at once here.
+const QUEUE: usize = 1 << 12;
+
+#[derive(Clone)]
+pub struct Wire {
+    pub network: Simulated,
+    pub machine: usize,
+    pub worker: Arc<dyn Connection>,
+    pub ending: watch::Receiver<Option<Ending>>,
+    pub meddler: Option<Meddler>,
+}
+
+#[async_trait]
+impl Connection for Wire {
+    async fn run(&self, requests: ReceiverStream<RunRequest>) -> Result<Replies<RunReply>, Status> {
+        let (to_worker, queued) = mpsc::channel(QUEUE);
+        Ok(self.relay(requests, to_worker, self.worker.run(queued.into()).await?))
+    }
+
+    async fn count(
+        &self,
+        requests: ReceiverStream<CountRequest>,
+    ) -> Result<Replies<TalliesPart>, Status> {
+        let (to_worker, queued) = mpsc::channel(QUEUE);
+        Ok(self.relay(requests, to_worker, self.worker.count(queued.into()).await?))
+    }
+}
+
+impl Wire {
+    fn relay<Q: Request>(
+        &self,
+        mut requests: ReceiverStream<Q>,
+        to_worker: mpsc::Sender<Q>,
+        mut from_worker: Replies<Q::Reply>,
+    ) -> Replies<Q::Reply> {
+        let (wire, (replies, receiver)) = (self.clone(), mpsc::channel(QUEUE));
+        tokio::spawn(async move {
+            let (mut ending, mut debts) = (wire.ending.clone(), Vec::new());
+            let ending = tokio::select! {
+                biased;
+                ending = ending.wait_for(Option::is_some) => ending.ok().and_then(|it| *it),
+                () = wire.carry(&mut requests, &to_worker, &mut from_worker, &replies, &mut debts) => None,
+            };
+            drop((requests, debts));
+            let ending = ending.or(*wire.ending.borrow());
+            let status = match ending {
+                None => return,
+                Some(Ending::Reset) => Status::unavailable("connection reset"),
+                Some(Ending::Frozen | Ending::CutOff) => Status::unavailable("operation timed out"),
+                Some(Ending::CoordinatorKilled) => Status::aborted(Doom::CoordinatorKilled.words()),
+            };
+            let _ = replies.send(Err(status)).await;
+            if ending == Some(Ending::Frozen) {
+                std::future::pending::<()>().await;
+            }
+        });
+        Box::pin(ReceiverStream::new(receiver))
+    }
+
+    /// Returns when either side has ended the call, or a fault has.
+    async fn carry<Q: Request>(
+        &self,
+        requests: &mut ReceiverStream<Q>,
+        to_worker: &mpsc::Sender<Q>,
+        from_worker: &mut Replies<Q::Reply>,
+        replies: &mpsc::Sender<Result<Q::Reply, Status>>,
+        debts: &mut Vec<Debt>,
+    ) {
+        let mut phase = None;
+        loop {
+            let is_slow = self.network.world().machines[self.machine].is_slow;
+            tokio::select! {
+                // A slow worker takes one request at a time, which holds up the sender.
+                request = requests.next(), if !is_slow || debts.is_empty() => {
+                    let Some(mut request) = request else { return };
+                    phase = request.phase(&mut self.network.world(), self.machine);
+                    if !self.survives(phase, false) {
+                        return;
+                    }
+                    debts.extend(request.is_timed().then(|| Debt::new(&self.network, is_slow)));
+                    let _ = to_worker.send(request).await;
+                }
+                reply = from_worker.next() => {
+                    let Some(mut reply) = reply else { return };
+                    let is_settled = reply.as_ref().is_ok_and(Q::settles);
+                    if debts.pop_if(|_| is_settled).is_some_and(|debt| debt.0.is_none()) {
+                        // Time passes for all, so the others must have answered first.
+                        let _ = self.network.prompt_debts.subscribe().wait_for(|&it| it == 0).await;
+                        tokio::task::yield_now().await;
+                        self.network.world().now += LAG;
+                    }
+                    if !self.survives(phase, true) {
+                        return;
+                    }
+                    if let (Ok(reply), Some(meddler)) = (&mut reply, self.meddler) {
+                        Q::meddle(meddler, reply);
+                    }
+                    let _ = replies.send(reply).await;
+                }
+            }
+        }
+    }
+
+    /// Whether the connection is still there after the faults that this message sets off.
+    fn survives(&self, phase: Option<Phase>, is_reply: bool) -> bool {
+        let mut world = self.network.world();
+        let is_open = self.ending.borrow().is_none();
+        phase.filter(|_| is_open).inspect(|&phase| world.pass(self.machine, phase, is_reply));
+        self.ending.borrow().is_none()
+    }
+}
+
+/// A reply that is owed, until this is dropped. It is `None` if the worker is slow.
+struct Debt(Option<watch::Sender<usize>>);
+
+impl Debt {
+    fn new(network: &Simulated, is_slow: bool) -> Debt {
+        let prompt_debts = (!is_slow).then(|| network.prompt_debts.clone());
+        Debt(prompt_debts.inspect(|debts| debts.send_modify(|owed| *owed += 1)))
+    }
+}
+
+impl Drop for Debt {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|debts| debts.send_modify(|owed| *owed -= 1));
+    }
+}
