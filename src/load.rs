@@ -148,7 +148,10 @@ fn connect(
         expected: args.expect_workers,
         patience: Duration::from_secs(args.wait.into()),
         hold_the_data,
-        security: args.process.security()?,
+        // Local workers are on loopback, and have no credentials.
+        security: args
+            .local_workers
+            .map_or_else(|| args.process.security(), |_| Ok(Default::default()))?,
     };
     let real = Surroundings::real(workers.security.clone());
     let around = Surroundings { notify, restart: local_workers.restart(), ..real };

@@ -8,11 +8,11 @@ use std::time::Duration;
 use cobasket_input::{Block, Deck, DeckError, Reader};
 
 use super::balance::{SLICES_PER_WORKER, Watch, share_out};
-use super::keeper::{Arrival, Need, Supply, loads};
 use super::link::{Fault, all_at_once};
 use super::peer::named;
 use super::remote::Remote;
 use super::roster::Roster;
+use super::supply::{Arrival, Need, Supply, loads};
 use crate::error::Error;
 use crate::stats::{Event, Observer};
 

@@ -126,10 +126,7 @@ impl Round<'_> {
     pub fn receive(&mut self, shard: usize, request: &Request<'_>) -> Result<(), Fault> {
         self.open[shard].lane.receive()?;
         let (open, reply) = (&self.open[shard], self.reply(shard));
-        open.shard.require(|| {
-            let most = self.unit.times(open.baskets);
-            reply.iter().all(|tally| tally.count <= most) && self.answers(reply, request)
-        })
+        open.shard.require(|| self.answers(reply, request, self.unit.times(open.baskets)))
     }
 
     /// The last reply received.
@@ -137,27 +134,36 @@ impl Round<'_> {
         self.open[shard].lane.reply()
     }
 
-    fn answers(&self, reply: &[Tally], request: &Request<'_>) -> bool {
+    /// No count can be more than `most`.
+    fn answers(&self, reply: &[Tally], request: &Request<'_>, most: Count) -> bool {
         match request {
             Request::Count { rows, floor, .. } => {
-                let is_asked_for = |&Tally { candidate, count }: &Tally| {
-                    rows.contains(&candidate.row) && count >= *floor && self.exists(candidate)
-                };
-                reply.is_sorted_by(|a, b| a.candidate < b.candidate)
-                    && reply.iter().all(is_asked_for)
+                let is_in_rows = |tally: &Tally| rows.contains(&tally.candidate.row);
+                // Rows are short, so this goes through them without a branch.
+                let (mut next, mut is_sound) = (0, true);
+                for &Tally { candidate, count } in reply {
+                    let place = u64::from(candidate.row) << 32 | u64::from(candidate.column);
+                    is_sound &= (place >= next) & (count.0 >= floor.0) & (count.0 <= most.0);
+                    is_sound &= self.exists(candidate);
+                    next = place.saturating_add(1);
+                }
+                is_sound && reply.first().into_iter().chain(reply.last()).all(is_in_rows)
             }
             Request::Recount { candidates, .. } => {
                 reply.iter().map(|tally| &tally.candidate).eq(*candidates)
+                    && reply.iter().all(|tally| tally.count <= most)
             }
             Request::Extend { .. } => false,
         }
     }
 
-    /// Whether the column is a sibling of the row, which exists, and is counted against it.
+    /// Whether the column is a sibling of the row, and is counted against it.
+    #[inline]
     fn exists(&self, Candidate { row, column }: Candidate) -> bool {
         let are_siblings = self.members.map_or((column as usize) < self.items, |members| {
-            members.get(column as usize).is_some_and(|it| it.row == members[row as usize].row)
+            let both = members.get(row as usize).zip(members.get(column as usize));
+            both.is_some_and(|(row, column)| row.row == column.row)
         });
-        are_siblings && (column > row || (self.both_ways && column < row))
+        are_siblings & ((column > row) | (self.both_ways & (column < row)))
     }
 }

@@ -166,7 +166,8 @@ fn resolve(
     let found = context.runtime.block_on(async {
         tokio::select! {
             found = context.network.resolve(name) => found.map_err(|error| error.to_string()),
-            () = context.network.time_out(timeout) => Err("the name server is silent".to_owned()),
+            // A resolver waits 5 s for its first server before it asks the second.
+            () = context.network.time_out(3 * timeout) => Err("the name server is silent".to_owned()),
         }
     });
     let mut addresses = found.map_err(|cause| absent(Reason::Missing(cause)))?;

@@ -6,11 +6,11 @@ use cobasket_common::{Census, OwnFiles};
 use cobasket_input::{GROUP_MARK, ReadOptions};
 use foldhash::HashMap;
 
-use super::keeper::{Arrival, Need, Supply};
 use super::link::{Fault, all_at_once};
 use super::peer::Peer;
 use super::remote::Remote;
 use super::roster::Roster;
+use super::supply::{Arrival, Need, Supply};
 use crate::error::Error;
 use crate::stats::Observer;
 

@@ -91,7 +91,8 @@ impl<'a> Sorter<'a> {
         let mut kept_shadows = shadows.len();
         if self.rivals.is_some() && children < later.len() {
             // An extension with a rival cannot join everything, so it stays an ordinary child.
-            for place in children..later.len() {
+            let with_equal_count = children..later.len();
+            for place in with_equal_count {
                 if !is_free(&later[place], later) {
                     later[children..=place].rotate_right(1);
                     children += 1;

@@ -1,6 +1,8 @@
 //! Puts the messages of a `Count` call together, and refuses any that is malformed, out of turn or
 //! oversized. Whether a candidate's members are siblings is left to the engine, which has to look.
 
+use std::mem::replace;
+
 use cobasket_common::{Candidate, Count, MAX_CANDIDATES, MAX_LEVELS, Request};
 use cobasket_proto::count_request::Step;
 use cobasket_proto::{CandidatesPart, CountRequest, Malformed};
@@ -15,8 +17,9 @@ pub struct CountDecoder {
     candidates: Vec<Candidate>,
     /// The level of that unfinished list, and whether it is of survivors.
     unfinished: Option<(u32, bool)>,
-    /// All false between requests.
-    is_taken: Vec<bool>,
+    /// Families of survivors so far, and for each column the last of them that had it.
+    families: u64,
+    last_family: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +35,8 @@ impl CountDecoder {
             levels: vec![Outline { members: items, largest_family: items }],
             candidates: Vec::new(),
             unfinished: None,
-            is_taken: Vec::new(),
+            families: 0,
+            last_family: Vec::new(),
         }
     }
 
@@ -81,7 +85,7 @@ impl CountDecoder {
     fn collect(&mut self, part: &CandidatesPart, are_survivors: bool) -> Result<bool, Status> {
         self.level(part.level)?;
         let list = (part.level, are_survivors);
-        match std::mem::replace(&mut self.unfinished, (!part.last).then_some(list)) {
+        match replace(&mut self.unfinished, (!part.last).then_some(list)) {
             None => self.candidates.clear(),
             Some(unfinished) if unfinished == list => {}
             Some(_) => return Err(Malformed.into()),
@@ -95,20 +99,23 @@ impl CountDecoder {
     fn extend(&mut self, level: u32) -> Result<(), Status> {
         at_most(MAX_LEVELS, level as usize + 1, "levels")?;
         let members = self.level(level)?.members;
-        self.is_taken.resize(self.is_taken.len().max(members), false);
-        if !self.candidates.is_sorted_by_key(|survivor| survivor.row) {
-            return Err(Malformed.into());
+        self.last_family.resize(self.last_family.len().max(members), 0);
+        let last_family = &mut self.last_family[..members];
+        // Most families are small, so a branch at the end of each would be mispredicted.
+        let (mut family, mut row, mut size) = (self.families + 1, 0, 0);
+        let (mut largest_family, mut is_sound) = (0, true);
+        for survivor in &self.candidates {
+            let goes_on = survivor.row == row;
+            family += u64::from(!goes_on);
+            size = size * usize::from(goes_on) + 1;
+            largest_family = largest_family.max(size);
+            let last = last_family.get_mut(survivor.column as usize).ok_or(Malformed)?;
+            is_sound &= (replace(last, family) != family) & (row <= survivor.row);
+            row = survivor.row;
         }
-        let mut largest_family = 0;
-        for family in self.candidates.chunk_by(|a, b| a.row == b.row) {
-            largest_family = largest_family.max(family.len());
-            for survivor in family {
-                match self.is_taken[..members].get_mut(survivor.column as usize) {
-                    Some(is_taken @ false) => *is_taken = true,
-                    _ => return Err(Malformed.into()),
-                }
-            }
-            family.iter().for_each(|survivor| self.is_taken[survivor.column as usize] = false);
+        self.families = family;
+        if !is_sound {
+            return Err(Malformed.into());
         }
         self.levels.truncate(level as usize + 1);
         self.levels.push(Outline { members: self.candidates.len(), largest_family });

@@ -1,0 +1,66 @@
+//! What dealt baskets and a store's own have in common: they can be loaded, and loaded again.
+
+use std::sync::Arc;
+
+use cobasket_common::Census;
+
+use super::balance::Load;
+use super::peer::Peer;
+use super::remote::Remote;
+use super::roster::Roster;
+use super::shard::Shard;
+use crate::error::Error;
+use crate::stats::Observer;
+
+/// Where baskets come from, in slices.
+pub(super) trait Supply: Send {
+    fn slices(&self) -> usize;
+
+    /// What was read and how.
+    fn description(&self) -> String;
+
+    /// Whether any worker can hold any slice.
+    fn can_move(&self) -> bool;
+
+    /// For each worker that has files of its own, their hashes.
+    fn own_files(&self) -> Vec<Vec<u64>> {
+        Vec::new()
+    }
+
+    /// Tries once to load what is needed. A shard whose worker is lost meanwhile is left out.
+    fn load(
+        &mut self,
+        roster: &mut Roster,
+        need: &Need<'_>,
+        observer: Observer<'_>,
+    ) -> Result<Vec<Arrival>, Error>;
+}
+
+pub(super) struct Need<'a> {
+    /// The slices that no shard holds.
+    pub slices: &'a [usize],
+    pub held: &'a [Arc<Shard>],
+    /// Whether to look for lost workers even though others are left. One that keeps returning
+    /// only to fail again must not use up all the tries.
+    pub welcomes_back: bool,
+}
+
+/// A shard that has just been loaded, with its first census.
+pub(super) struct Arrival {
+    pub remote: Remote,
+    pub slices: Vec<usize>,
+    pub census: Census,
+}
+
+/// What each worker holds, by some `size` of its shards.
+pub(super) fn loads(
+    roster: &Roster,
+    shards: &[Arc<Shard>],
+    size: impl Fn(&Shard) -> usize,
+) -> Vec<Load> {
+    let load = |peer: &Arc<Peer>| {
+        let own = shards.iter().filter(|it| it.peer().is_some_and(|own| Arc::ptr_eq(own, peer)));
+        (peer.clone(), own.map(|shard| size(shard)).sum())
+    };
+    roster.peers.iter().map(load).collect()
+}
