@@ -1,7 +1,7 @@
-//! Workers that are reused, missing, dead or frozen.
+//! Workers that are reused, shared or missing, and coordinators that go.
 
 use std::io::Write;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::{Child, Stdio};
 
 use crate::support::workers::{self, Worker, signal};
@@ -9,12 +9,19 @@ use crate::support::{Folder, Run, line};
 
 const SHOP: &str = "{a,b}{a,b}{a,c}";
 
+pub const STALLED_BASKETS: usize = 1 << 17;
+
 /// A coordinator that has started its run, and is waiting for more input.
-fn stalled_run(folder: &Folder, options: &str) -> Child {
+pub fn stalled_run(folder: &Folder, options: &str) -> Child {
     let command = format!("itemsets - -o out.csv {options}");
     let mut coordinator = folder.command(&command).stdin(Stdio::piped()).spawn().unwrap();
     // More than is read before connecting, so this returns only once blocks are being dealt.
-    coordinator.stdin.as_mut().unwrap().write_all("{a,b}\n".repeat(1 << 20).as_bytes()).unwrap();
+    coordinator
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all("{a,b}\n".repeat(STALLED_BASKETS).as_bytes())
+        .unwrap();
     coordinator
 }
 
@@ -30,18 +37,21 @@ fn a_worker_serves_one_run_after_another_and_frees_each() {
 }
 
 #[test]
-fn a_worker_frees_the_run_of_a_killed_coordinator_and_goes_on() {
+fn a_worker_frees_the_run_of_a_coordinator_that_goes_however_it_goes() {
     let mut worker = Worker::with(&["-v"]);
     let folder = Folder::with("in.txt", SHOP);
     let option = format!("--workers {}", worker.address);
-    let mut coordinator = stalled_run(&folder, &option);
-    assert_eq!(folder.run(&format!("itemsets in.txt --count-only {option}")).ok(), "5\n");
-    worker.wait_for("its data is freed");
+    for fate in ["KILL", "TERM", "INT", "STOP"] {
+        let mut coordinator = stalled_run(&folder, &option);
+        assert_eq!(folder.run(&format!("itemsets in.txt --count-only {option}")).ok(), "5\n");
+        worker.wait_for("its data is freed");
 
-    coordinator.kill().unwrap();
-    coordinator.wait().unwrap();
-    worker.wait_for("its data is freed");
-    assert_eq!(folder.names(), ["in.txt"]);
+        signal(&coordinator, fate);
+        worker.wait_for("its data is freed");
+        coordinator.kill().unwrap();
+        coordinator.wait().unwrap();
+        assert_eq!(folder.names(), ["in.txt"]);
+    }
 }
 
 #[test]
@@ -58,27 +68,50 @@ fn a_worker_under_two_names_is_one_worker() {
 }
 
 #[test]
-fn a_missing_worker_fails_the_run_by_name() {
+fn a_missing_worker_fails_the_run_by_name_unless_fewer_are_expected() {
     let (present, gone) = (Worker::start(), Worker::start().address.clone());
-    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    for missing in [gone, silent.local_addr().unwrap().to_string()] {
-        let folder = Folder::with("in.txt", SHOP);
-        folder
-            .run(&format!("rules in.txt -o out.csv --workers {},{missing}", present.address))
-            .fails(1, &[&missing]);
-        assert_eq!(folder.names(), ["in.txt"]);
-    }
+    let folder = Folder::with("in.txt", SHOP);
+    let workers = format!("--workers {},{gone}", present.address);
+    folder.run(&format!("rules in.txt -o out.csv {workers}")).fails(1, &[&gone]);
+    assert_eq!(folder.names(), ["in.txt"]);
+
+    let run = folder.run(&format!("itemsets in.txt --count-only {workers} --expect-workers 1"));
+    run.says(&[&format!("going on without worker {gone}")]);
+    assert_eq!(run.ok(), "5\n");
 }
 
 #[test]
-fn a_worker_that_dies_or_freezes_fails_the_run_by_name() {
-    for fate in ["KILL", "STOP"] {
-        let workers = [Worker::start(), Worker::start()];
-        let folder = Folder::new();
-        let coordinator = stalled_run(&folder, &workers::option(&workers));
-        workers[1].signal(fate);
-        Run::from(coordinator.wait_with_output().unwrap()).fails(1, &[&workers[1].address]);
-        assert_eq!(folder.names(), [""; 0]);
+fn a_worker_that_is_frozen_from_the_start_is_left_out() {
+    let workers = [Worker::start(), Worker::start()];
+    workers[1].signal("STOP");
+    let command = format!("itemsets in.txt --count-only {}", workers::option(&workers));
+    let run = Folder::with("in.txt", SHOP).run(&command);
+    run.says(&[&format!("going on without worker {}", workers[1].address)]);
+    assert_eq!(run.ok(), "5\n");
+}
+
+#[test]
+fn both_sides_log_one_id_for_a_run() {
+    let mut worker = Worker::with(&["-v"]);
+    let command = format!("itemsets in.txt -v --workers {}", worker.address);
+    let log = Folder::with("in.txt", SHOP).run(&command).stderr;
+    let line = worker.wait_for("its data is freed");
+    let id = line.split(' ').find(|word| word.starts_with("run=")).unwrap();
+    let events: Vec<&str> = log.lines().filter(|line| line.contains("INFO")).collect();
+    assert!(events.len() > 2 && events.iter().all(|event| event.contains(id)), "{id}: {log}");
+}
+
+#[test]
+fn several_runs_work_at_once_on_one_worker() {
+    let (worker, folder) = (Worker::start(), Folder::new());
+    let runs = [0, 1, 2].map(|seed| {
+        folder.write(&format!("{seed}.dat"), workers::busy_baskets(seed));
+        let command = format!("itemsets {seed}.dat --min-support 10%");
+        let remote = folder.command(&format!("{command} --workers {}", worker.address)).spawn();
+        (command, remote.unwrap())
+    });
+    for (command, remote) in runs {
+        assert_eq!(Run::from(remote.wait_with_output().unwrap()).ok(), folder.run(&command).ok());
     }
 }
 

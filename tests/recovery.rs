@@ -1,1 +1,119 @@
-//! Workers that fail during a run.
+//! Workers that fail during a run. The crate in simulation/ tries far more faults, without sockets.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command};
+
+use crate::cluster::{STALLED_BASKETS, stalled_run};
+use crate::support::workers::{self, IN_THE_PASSES, Tripwire, Worker, busy_baskets};
+use crate::support::{Folder, Run};
+
+const QUERY: &str = "itemsets in.dat --min-support 5%";
+
+/// Reads standard error up to a line that holds `words`, and no further.
+fn wait_for(coordinator: &mut Child, words: &str) {
+    let mut lines = BufReader::with_capacity(1, coordinator.stderr.as_mut().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains(words)), "it never said {words:?}");
+}
+
+/// Ends the input of a stalled run, which must then give the right answer.
+fn finish(coordinator: Child, folder: &Folder) -> Run {
+    let run = Run::from(coordinator.wait_with_output().unwrap());
+    assert_eq!(run.code, Some(0), "{}", run.stderr);
+    let counts = folder.read("out.csv").matches(&format!(",{STALLED_BASKETS},")).count();
+    assert_eq!(counts, 3);
+    run
+}
+
+#[test]
+fn a_worker_that_dies_or_freezes_is_noticed_during_a_slow_pipe_and_its_share_is_dealt_again() {
+    for fate in ["KILL", "STOP"] {
+        let (workers, folder) = ([Worker::start(), Worker::start()], Folder::new());
+        let mut coordinator = stalled_run(&folder, &workers::option(&workers));
+        workers[1].signal(fate);
+        wait_for(&mut coordinator, &format!("lost worker {}", workers[1].address));
+        let dealt = format!("dealing 50% of the input again, to worker {}", workers[0].address);
+        finish(coordinator, &folder).says(&[&dealt]);
+    }
+}
+
+#[test]
+fn a_run_with_no_worker_left_fails_by_name_while_its_pipe_is_still_open() {
+    let (worker, folder) = (Worker::start(), Folder::new());
+    let mut coordinator = stalled_run(&folder, &format!("--workers {} --wait 1", worker.address));
+    let _still_open = coordinator.stdin.take();
+    worker.signal("KILL");
+    let run = Run::from(coordinator.wait_with_output().unwrap());
+    run.fails(1, &[&format!("error: worker {} was lost", worker.address), "no worker is left"]);
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn a_local_worker_is_started_again() {
+    let folder = Folder::new();
+    let mut coordinator = stalled_run(&folder, "--local-workers 1");
+    let kill = format!("kill -s KILL $(cat /proc/{0}/task/{0}/children)", coordinator.id());
+    if cfg!(target_os = "linux") {
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        wait_for(&mut coordinator, "lost worker");
+    }
+    finish(coordinator, &folder);
+}
+
+#[test]
+fn a_worker_that_dies_in_the_passes_changes_no_byte() {
+    let folder = Folder::with("in.dat", busy_baskets(0));
+    for query in [QUERY, "rules in.dat --closed --top 500 --min-length 5 --containing 3"] {
+        let [first, second, lost] = [(); 3].map(|()| Worker::start());
+        let wire = Tripwire::new(&lost, IN_THE_PASSES);
+        let workers = format!("--workers {},{},{}", first.address, wire.address, second.address);
+        let coordinator = folder.command(&format!("{query} {workers}")).spawn().unwrap();
+        wire.cut_after(|| drop(lost));
+        let run = Run::from(coordinator.wait_with_output().unwrap());
+        run.says(&[&format!("lost worker {}", wire.address), "dealing 34%", "recovered in"]);
+        assert_eq!(run.ok(), folder.run(query).ok());
+    }
+}
+
+#[test]
+fn the_only_worker_is_awaited() {
+    let (folder, lost) = (Folder::with("in.dat", busy_baskets(0)), Worker::start());
+    let wire = Tripwire::new(&lost, IN_THE_PASSES);
+    let command = format!("{QUERY} --workers {}", wire.address);
+    let mut coordinator = folder.command(&command).spawn().unwrap();
+    wire.cut_after(|| drop(lost));
+    wait_for(&mut coordinator, &format!("waiting up to 20 s for worker {}", wire.address));
+    let returned = Worker::start();
+    wire.lead_to(&returned);
+    assert_eq!(Run::from(coordinator.wait_with_output().unwrap()).ok(), folder.run(QUERY).ok());
+}
+
+#[test]
+fn a_file_that_has_changed_or_gone_is_not_dealt_again() {
+    let changes: [fn(&Folder); 2] = [
+        |folder| folder.write("in.dat", folder.read("in.dat").replacen("1 2 ", "2 1 ", 1)),
+        |folder| std::fs::remove_file(folder.path("in.dat")).unwrap(),
+    ];
+    for change in changes {
+        let (folder, worker) = (Folder::with("in.dat", busy_baskets(0)), Worker::start());
+        let wire = Tripwire::new(&worker, IN_THE_PASSES);
+        let command = format!("{QUERY} --workers {}", wire.address);
+        let coordinator = folder.command(&command).spawn().unwrap();
+        wire.cut_after(|| change(&folder));
+        Run::from(coordinator.wait_with_output().unwrap()).fails(1, &["has changed", "in.dat"]);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_that_cannot_be_spooled_fails_the_run() {
+    let (folder, worker) = (Folder::with("in.dat", busy_baskets(0)), Worker::start());
+    // A limit on the size of files stands in for a full disk.
+    let script = format!(
+        "trap '' XFSZ; ulimit -f 8; cat in.dat | \"$0\" itemsets - --workers {}",
+        worker.address
+    );
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_cobasket")]).current_dir(folder.path(""));
+    Run::from(shell.output().unwrap())
+        .fails(1, &["cannot keep a copy of the piped input", "TMPDIR"]);
+}

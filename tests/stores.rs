@@ -1,7 +1,7 @@
 //! A chain's sales: catalogs, files that stay on their workers, and `inspect`.
 
-use crate::support::workers::{self, Worker};
-use crate::support::{Folder, sorted};
+use crate::support::workers::{self, IN_THE_PASSES, Tripwire, Worker, busy_baskets};
+use crate::support::{Folder, Run, sorted};
 
 const PRODUCTS: &str =
     "id,name,aisle\n1,milk,dairy\n2,milk,dairy\n3,butter,dairy\n4,bread,bakery\n5,9,\n";
@@ -172,6 +172,55 @@ fn a_refusal_from_a_worker_holds_none_of_its_baskets() {
     let run = folder.run(&format!("rules --on-workers odd.csv {}", workers::option(&workers[..1])));
     assert!(!run.stderr.contains("secret"), "{}", run.stderr);
     run.fails(2, &["odd.csv"]);
+}
+
+/// Kills one of two stores in the passes. `comeback` may start it again, from the folder that it is given.
+fn lose_a_store(
+    options: &str,
+    comeback: impl Fn(&Folder, &str) -> Option<Worker>,
+) -> (Run, String) {
+    let folder = Folder::new();
+    let data = |store: u64| folder.path(format!("stores/{store}")).to_str().unwrap().to_owned();
+    let [steady, lost] = [0, 1].map(|store| {
+        folder.write(&format!("stores/{store}/sales.dat"), busy_baskets(store));
+        Worker::with(&["--data", &data(store)])
+    });
+    let (wire, query) = (Tripwire::new(&lost, IN_THE_PASSES), "itemsets --min-support 5%");
+    let here = folder.run(&format!("{query} stores")).ok();
+    let workers = format!("--workers {},{}", steady.address, wire.address);
+    let command = format!("{query} --on-workers *.dat {workers} {options}");
+    let coordinator = folder.command(&command).spawn().unwrap();
+    wire.cut_after(|| drop(lost));
+    let _returned = comeback(&folder, &data(1)).inspect(|worker| wire.lead_to(worker));
+
+    let run = Run::from(coordinator.wait_with_output().unwrap());
+    run.says(&[&format!("lost worker {}", wire.address), "waiting up to"]);
+    assert!(run.code != Some(0) || run.stdout == here);
+    (run, wire.address)
+}
+
+#[test]
+fn a_store_that_returns_with_the_same_files_finishes_the_run() {
+    let (run, store) = lose_a_store("", |_, data| Some(Worker::with(&["--data", data])));
+    run.says(&[&format!("worker {store} is back")]);
+    run.ok();
+}
+
+#[test]
+fn a_store_that_does_not_return_fails_the_run_by_name() {
+    let (run, store) = lose_a_store("--wait 1", |_, _| None);
+    run.fails(1, &[&format!("error: worker {store} was lost"), "did not return in 1 s", "--wait"]);
+}
+
+#[test]
+fn a_store_that_returns_with_other_files_or_none_fails_the_run_by_name() {
+    let (run, store) = lose_a_store("", |folder, data| {
+        folder.write("stores/1/sales.dat", busy_baskets(2));
+        Some(Worker::with(&["--data", data]))
+    });
+    run.fails(1, &[&format!("error: worker {store} is back, but its files"), "changed"]);
+    let (run, store) = lose_a_store("", |_, _| Some(Worker::start()));
+    run.fails(1, &[&format!("error: worker {store} is back, but cannot read its files")]);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 #![cfg(unix)]
 
 mod direct;
+mod meddler;
 mod message;
 mod network;
 mod question;
@@ -20,7 +21,7 @@ use std::thread;
 use std::time::Duration;
 
 pub use direct::start_worker;
-pub use network::Meddler;
+pub use meddler::{Meddler, rewrite};
 
 use scenario::Scenario;
 

@@ -1,10 +1,13 @@
-//! `cobasket-simulation FIRST [END]` plays one seed and shows it, or the seeds up to `END` and sums them up.
+//! `cobasket-simulation FIRST [END]` plays one seed and shows it, or the seeds up to `END` and sums
+//! them up. With `--double-count` first, it plants that mistake.
 
 use std::process::ExitCode;
 
 #[cfg(unix)]
 fn main() -> ExitCode {
     use std::collections::BTreeMap;
+
+    use cobasket_simulation::{Meddler, simulate};
 
     /// Each shows that one way of recovering was tried.
     const NEWS: [&str; 9] = [
@@ -19,18 +22,20 @@ fn main() -> ExitCode {
         "cut short after",
     ];
 
-    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|it| it.parse()).collect();
+    let mut args = std::env::args().skip(1).peekable();
+    let meddler = args.next_if_eq("--double-count").map(|_| Meddler::DOUBLE_COUNT);
+    let numbers: Result<Vec<u64>, _> = args.map(|it| it.parse()).collect();
     let seeds = match numbers.as_deref() {
         Ok(&[seed]) => seed..seed + 1,
         Ok(&[first, end]) => first..end,
         _ => {
-            eprintln!("usage: cobasket-simulation FIRST [END]");
+            eprintln!("usage: cobasket-simulation [--double-count] FIRST [END]");
             return ExitCode::from(2);
         }
     };
     let (mut totals, mut wrong) = (BTreeMap::<String, u64>::new(), Vec::new());
     for seed in seeds.clone() {
-        let mut report = cobasket_simulation::simulate(seed, None);
+        let mut report = simulate(seed, meddler);
         if report.mistake.is_some() || seeds.end == seeds.start + 1 {
             println!("seed {seed}: {}\n  {}", report.scenario, report.news.join("\n  "));
         }

@@ -4,7 +4,7 @@ use cobasket_proto::{
     CountRequest, RunReply, RunRequest, TalliesPart, count_request, run_reply, run_request,
 };
 
-use crate::network::Meddler;
+use crate::meddler::Meddler;
 use crate::schedule::Phase;
 use crate::world::World;
 

@@ -6,25 +6,15 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use cobasket_coordinator::{Connection, Network};
-use cobasket_proto::{ConnectError, RunReply, TalliesPart};
+use cobasket_proto::ConnectError;
 use tokio::sync::watch;
 use tonic::async_trait;
 
+use crate::meddler::Meddler;
 use crate::wire::Wire;
 use crate::world::World;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
-
-/// Changes replies on their way, to show that a mistake would be caught.
-#[derive(Clone, Copy)]
-pub struct Meddler {
-    /// For the replies of `Run` calls.
-    pub run: fn(&mut RunReply),
-    /// For the replies of `Count` calls.
-    pub count: fn(&mut TalliesPart),
-    /// It leaves alone the connections that the run starts with.
-    pub only_after_a_fault: bool,
-}
 
 #[derive(Clone)]
 pub struct Simulated {

@@ -13,7 +13,8 @@ use cobasket_proto::Security;
 use cobasket_worker::Kernel;
 use fastrand::Rng;
 
-use crate::network::{Meddler, Simulated};
+use crate::meddler::Meddler;
+use crate::network::Simulated;
 use crate::question::{Question, Transcript};
 use crate::sales::{Sales, Shape};
 use crate::schedule::{Doom, PATIENCE, Schedule, Supply};

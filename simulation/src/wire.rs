@@ -10,8 +10,9 @@ use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, async_trait};
 
+use crate::meddler::Meddler;
 use crate::message::Request;
-use crate::network::{Meddler, Simulated};
+use crate::network::Simulated;
 use crate::schedule::{Doom, Phase};
 use crate::world::Ending;
 

@@ -1,7 +1,10 @@
 //! Workers started by hand.
 
-use std::io::{BufRead, BufReader, Lines};
+use std::io::{self, BufRead, BufReader, Lines, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::{Child, ChildStderr, Command};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
 
 use super::cobasket;
 
@@ -53,3 +56,64 @@ pub fn option(workers: &[Worker]) -> String {
     let addresses: Vec<&str> = workers.iter().map(|worker| &*worker.address).collect();
     format!("--workers {}", addresses.join(","))
 }
+
+/// Stands between a coordinator and a worker, and holds the run at a chosen point.
+pub struct Tripwire {
+    pub address: String,
+    target: Arc<Mutex<String>>,
+    /// Dropping what comes through cuts the connection.
+    tripped: mpsc::Receiver<mpsc::Sender<()>>,
+}
+
+impl Tripwire {
+    /// The first connection is held once the worker has sent this many bytes. Later ones are not.
+    pub fn new(worker: &Worker, bytes: u64) -> Tripwire {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (target, (trip, tripped)) =
+            (Arc::new(Mutex::new(worker.address.clone())), mpsc::channel());
+        let address = listener.local_addr().unwrap().to_string();
+        let tripwire = Tripwire { address, target: target.clone(), tripped };
+        thread::spawn(move || {
+            let mut trip = Some(trip);
+            for near in listener.incoming().map(Result::unwrap) {
+                let Ok(far) = TcpStream::connect(&*target.lock().unwrap()) else { continue };
+                let (near, far, trip) = (Arc::new(near), Arc::new(far), trip.take());
+                let (from, to) = (near.clone(), far.clone());
+                thread::spawn(move || (forward(&from, &to, u64::MAX), to.shutdown(Shutdown::Both)));
+                thread::spawn(move || {
+                    let _ = forward(&far, &near, trip.as_ref().map_or(u64::MAX, |_| bytes));
+                    let (held, released) = mpsc::channel();
+                    let _ = trip.map(move |trip| trip.send(held).is_ok());
+                    let _ = released.recv();
+                    near.shutdown(Shutdown::Both)
+                });
+            }
+        });
+        tripwire
+    }
+
+    /// Waits for that point, and cuts the connection after `meanwhile`.
+    pub fn cut_after<T>(&self, meanwhile: impl FnOnce() -> T) -> T {
+        let _held = self.tripped.recv().unwrap();
+        meanwhile()
+    }
+
+    /// Sends later connections to another worker.
+    pub fn lead_to(&self, worker: &Worker) {
+        worker.address.clone_into(&mut self.target.lock().unwrap());
+    }
+}
+
+fn forward(from: &TcpStream, mut to: &TcpStream, most: u64) -> io::Result<()> {
+    to.set_nodelay(true)?;
+    io::copy(&mut from.take(most), &mut to).and_then(|_| to.flush())
+}
+
+/// Baskets with thousands of frequent itemsets, so that most of what a worker sends is counts.
+pub fn busy_baskets(seed: u64) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    (0..3000).map(|_| super::line((0..14).filter(|_| rng.u8(..3) > 0))).collect()
+}
+
+/// A worker with [`busy_baskets`] is in the passes by the time that it has sent this many bytes.
+pub const IN_THE_PASSES: u64 = 3000;

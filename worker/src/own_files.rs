@@ -166,3 +166,18 @@ fn any_depth() -> Pattern {
 fn unreadable(path: &Path, error: &io::Error) -> String {
     format!("{} cannot be read: {error}", path.display())
 }
+
+#[test]
+fn reading_stops_when_the_run_is_over() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    let read_until = |last: usize| {
+        let (asked, loader) = (AtomicUsize::new(0), Loader::default());
+        let is_over = || asked.fetch_add(1, Relaxed) >= last;
+        let outcome = read(&data, "shop.csv", &ReadOptions::default(), &loader, &is_over);
+        (outcome.is_ok(), loader.finish().unwrap().baskets)
+    };
+    assert_eq!(read_until(usize::MAX), (true, 5000));
+    assert!(matches!(read_until(4), (false, 1..5000)));
+}
