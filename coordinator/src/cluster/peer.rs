@@ -103,10 +103,14 @@ impl Peer {
 
     /// What it means that a call ended with this status.
     pub fn fault(&self, status: &Status) -> Fault {
-        match is_refusal(status) {
-            true => self.failure(format!("failed during the run: {}", status.message())),
-            false => self.lose(root_cause(status)),
+        if is_refusal(status) {
+            return self.failure(format!("failed during the run: {}", status.message()));
         }
+        self.lose(match root_cause(status) {
+            // HTTP/2 says this of every call on a connection that has ended, for either reason.
+            cause if cause.ends_with("broken pipe") => "it hung up or fell silent".to_owned(),
+            cause => cause,
+        })
     }
 
     /// Its earlier replies cannot be trusted either, so the run cannot go on.
