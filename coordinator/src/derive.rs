@@ -122,27 +122,21 @@ impl Dataset {
     /// Tells the workers what each label gives, and counts again: a basket with two
     /// products of one category holds that category once.
     fn count_derived(&mut self, given: &[Vec<usize>]) -> Result<(), Error> {
-        let Dataset { cluster, shards, names, kinship, t_norm, .. } = self;
-        let censuses = cluster.ask_each(|shard, link| {
-            let labels = (0..).zip(&shards[shard].places);
-            let pairs = labels
-                .filter_map(|(old, &place)| Some((old, &given[place?])))
-                .flat_map(|(old, places)| places.iter().map(move |&new| (old, new as LabelIndex)));
-            let terms = shards[shard].numeric.iter().flat_map(|&(column, place)| {
+        let pairs = (0..)
+            .zip(&self.places)
+            .filter_map(|(old, &place)| Some((old, &given[place?])))
+            .flat_map(|(old, places)| places.iter().map(move |&new| (old, new as LabelIndex)));
+        let terms =
+            self.number_columns.iter().zip(&self.kinship.columns).flat_map(|(&column, own)| {
                 let term = move |&(label, shape): &(usize, Trapezoid)| Term {
                     column,
                     label: label as LabelIndex,
                     shape,
                 };
-                kinship.columns[place].items.iter().map(term)
+                own.items.iter().map(term)
             });
-            let (labels, pairs, terms) = (names.len() as u32, pairs.collect(), terms.collect());
-            link.derive(&Derivation { labels, pairs, terms, t_norm: *t_norm })?;
-            link.census(None)
-        })?;
-        shards.iter_mut().for_each(|shard| shard.places = (0..names.len()).map(Some).collect());
-        (self.counts, self.sizes) = self.sum(&censuses);
-        Ok(())
+        let (labels, pairs, terms) = (self.names.len() as u32, pairs.collect(), terms.collect());
+        self.relabel(Derivation { labels, pairs, terms, t_norm: self.t_norm })
     }
 }
 

@@ -1,14 +1,19 @@
 //! What the fuzzer calls. A target takes any bytes, and panics only if it has found a fault.
 
 mod files;
+mod messages;
 mod values;
 
 /// Something to fuzz.
 pub type Target = fn(&[u8]);
 
 /// Each has a folder of that name under `cases/`: seeds, and inputs that once failed.
-pub const TARGETS: &[(&str, Target)] =
-    &[("baskets", files::baskets), ("lists", files::lists), ("values", values::values)];
+pub const TARGETS: &[(&str, Target)] = &[
+    ("baskets", files::baskets),
+    ("lists", files::lists),
+    ("messages", messages::messages),
+    ("values", values::values),
+];
 
 #[test]
 fn every_saved_case_passes() {

@@ -14,4 +14,6 @@ mod service;
 
 pub use engine::{BadRequest, Baskets, Counter, Kernel, Shard};
 pub use holding::{Holding, LoadError, WorkError};
-pub use service::{Service, Settings, serve, serve_metrics, service};
+pub use service::{
+    CountDecoder, Order, RunDecoder, Service, Settings, serve, serve_metrics, service,
+};

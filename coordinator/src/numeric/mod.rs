@@ -4,7 +4,7 @@ mod distribution;
 mod ranges;
 mod terms;
 
-use cobasket_common::{Bucket, Count, Edge, TNorm, Trapezoid};
+use cobasket_common::{Bucket, Count, TNorm, Trapezoid};
 use cobasket_input::{ColumnTerms, NumberLabel};
 
 use crate::dataset::Dataset;
@@ -152,28 +152,6 @@ impl Dataset {
             }
         }
         Err(Error::Resources("the workers' histograms contradict each other".to_owned()))
-    }
-
-    /// For each column, a bucket for each of its edges, over all shards.
-    fn histograms(&mut self, edges: &[Vec<f64>]) -> Result<Vec<Vec<Bucket>>, Error> {
-        let shards = &self.shards;
-        let replies = self.cluster.ask_each(|shard, link| {
-            let own = shards[shard].numeric.iter().flat_map(|&(column, place)| {
-                edges[place].iter().map(move |&from| Edge { column, from })
-            });
-            link.histogram(&own.collect::<Vec<_>>())
-        })?;
-        let mut sums: Vec<_> = edges.iter().map(|own| vec![Bucket::EMPTY; own.len()]).collect();
-        for (shard, reply) in shards.iter().zip(replies) {
-            let mut reply = reply.into_iter();
-            for &(_, place) in &shard.numeric {
-                sums[place]
-                    .iter_mut()
-                    .zip(&mut reply)
-                    .for_each(|(sum, more)| *sum = sum.union(more));
-            }
-        }
-        Ok(sums)
     }
 }
 

@@ -23,7 +23,10 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};
 use tracing::Instrument;
 
-use crate::engine::{Kernel, Shard};
+pub use count::CountDecoder;
+pub use run::{Order, RunDecoder};
+
+use crate::engine::Kernel;
 use crate::holding::WorkError;
 use metrics::METRICS;
 
@@ -50,12 +53,12 @@ pub fn service(settings: Settings) -> WorkerServer<Service> {
 struct State {
     id: u64,
     settings: Settings,
-    /// The shard of each run that is ready and still open.
-    shards: Mutex<HashMap<u64, Arc<Shard>>>,
+    /// The shard of each `Run` call that is open.
+    shards: Mutex<HashMap<u64, Arc<run::Held>>>,
 }
 
 impl State {
-    fn shards(&self) -> MutexGuard<'_, HashMap<u64, Arc<Shard>>> {
+    fn shards(&self) -> MutexGuard<'_, HashMap<u64, Arc<run::Held>>> {
         self.shards.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

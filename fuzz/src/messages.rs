@@ -1,0 +1,88 @@
+//! What a worker and a coordinator get from the network. Each message has a byte for its call and
+//! two for its length in front.
+
+use std::sync::Arc;
+
+use cobasket_common::Census;
+use cobasket_input::Loader;
+use cobasket_proto::run_reply::Step as Reply;
+use cobasket_proto::{CountRequest, RunReply, RunRequest, TalliesPart};
+use cobasket_worker::{CountDecoder, Counter, Holding, Kernel, Order, RunDecoder};
+use prost::Message;
+
+/// A worker's side of one run, without the service that would hide a panic.
+#[derive(Default)]
+struct Worker {
+    decoder: RunDecoder,
+    loader: Loader,
+    holding: Holding,
+    lane: Option<(CountDecoder, Counter)>,
+}
+
+impl Worker {
+    /// `None` if the call would fail.
+    fn run(&mut self, message: &[u8]) -> Option<()> {
+        match self.decoder.push(RunRequest::decode(message).ok()?).ok()? {
+            None | Some(Order::Start(_) | Order::ReadOwnFiles(..)) => {}
+            Some(Order::Parse(block)) => self.loader.add(block).ok()?,
+            Some(Order::EndInput) => {
+                self.holding = Holding::new(std::mem::take(&mut self.loader)).ok()?.0
+            }
+            Some(Order::Histogram(edges)) => {
+                assert_eq!(self.holding.histogram(&edges).ok()?.len(), edges.len())
+            }
+            Some(Order::Derive(derivation)) => self.holding.derive(&derivation).ok()?,
+            Some(Order::Census(group)) => drop(self.holding.census(group).ok()?),
+            Some(Order::Number(numbering)) => {
+                let shard = self.holding.number(&numbering, Kernel::default()).ok()?;
+                let decoder = CountDecoder::new(numbering.label_of_item.len());
+                self.lane = Some((decoder, Counter::new(Arc::new(shard))));
+            }
+        }
+        Some(())
+    }
+
+    fn count(&mut self, message: &[u8]) -> Option<()> {
+        let (decoder, counter) = self.lane.as_mut()?;
+        let message = CountRequest::decode(message).ok()?;
+        decoder.push(&message).ok()?.map_or(Some(()), |request| counter.answer(&request).ok())
+    }
+}
+
+fn reply(message: &[u8]) -> Option<()> {
+    let _ = TalliesPart::decode(message).map(|part| part.append_to(&mut Vec::new()));
+    match RunReply::decode(message).ok()?.step? {
+        Reply::Census(part) => part.append_to(&mut Census::default()).ok(),
+        Reply::Buckets(part) => part.append_to(&mut Vec::new()).ok(),
+        _ => Some(()),
+    }
+}
+
+/// Returns how many messages were accepted.
+fn play(mut bytes: &[u8]) -> usize {
+    let (mut worker, mut accepted) = (Worker::default(), 0);
+    while let Some((&[call, low, high], rest)) = bytes.split_first_chunk() {
+        let message;
+        (message, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes([low, high]).into()));
+        let outcome = match call % 3 {
+            0 => worker.run(message),
+            1 => worker.count(message),
+            _ => reply(message),
+        };
+        if outcome.is_none() {
+            break;
+        }
+        accepted += 1;
+    }
+    accepted
+}
+
+pub fn messages(bytes: &[u8]) {
+    play(bytes);
+}
+
+#[test]
+fn the_seeds_reach_the_engine() {
+    assert_eq!(play(include_bytes!("../cases/messages/baskets")), 10);
+    assert_eq!(play(include_bytes!("../cases/messages/degrees")), 12);
+}
