@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use cobasket_memory::Shortage;
+
 pub(crate) type Result<T, E = InputError> = std::result::Result<T, E>;
 
 /// Input that cannot be read, or not without guessing. It displays as the whole message.
@@ -17,6 +19,7 @@ struct Message {
     bare_cause: Option<String>,
     /// The names of columns in the notes may be cells of a basket.
     is_header_unsure: bool,
+    is_resources: bool,
     notes: Vec<(&'static str, String)>,
 }
 
@@ -45,9 +48,16 @@ impl InputError {
         self
     }
 
+    /// Whether this machine lacks the memory or the disk, so that the input is not at fault.
+    pub fn is_resources(&self) -> bool {
+        self.0.is_resources
+    }
+
     /// Says where the fault is, unless that is already known more exactly.
     pub fn at(mut self, place: impl Display) -> Self {
-        self.0.place.get_or_insert_with(|| place.to_string());
+        if !self.is_resources() {
+            self.0.place.get_or_insert_with(|| place.to_string());
+        }
         self
     }
 
@@ -74,6 +84,14 @@ impl InputError {
     /// Adds a way out.
     pub fn hint(self, text: impl Display) -> Self {
         self.note("try", text)
+    }
+}
+
+impl From<Shortage> for InputError {
+    fn from(shortage: Shortage) -> Self {
+        let mut error = Self::new(shortage);
+        error.0.is_resources = true;
+        error
     }
 }
 

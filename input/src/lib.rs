@@ -36,7 +36,7 @@ pub use block::{Block, BlockHeader};
 pub use catalog::{Catalog, CatalogOptions};
 pub use columns::find_column;
 pub use error::InputError;
-pub use load::{Batch, GROUP_MARK, Labels, Loaded, Loader};
+pub use load::{Batch, GROUP_MARK, Labels, Loaded, Loader, OpenBatch, StoredBatch};
 pub use named::{NamedBasket, NamedBatch, NamedReader};
 pub use options::{DateOrder, DecimalMark, Layout, ReadOptions, SharedKeys};
 pub use plan::NumberLabel;

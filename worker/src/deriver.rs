@@ -1,7 +1,10 @@
 //! Gives baskets their derived labels as they are read. The stored baskets never change.
 
+use std::sync::Arc;
+
 use cobasket_common::{Derivation, LabelIndex, TNorm, Term, WHOLE_DEGREE};
-use cobasket_input::Batch;
+use cobasket_input::StoredBatch;
+use cobasket_memory::Shortage;
 
 use crate::engine::{BadRequest, Graded};
 
@@ -88,14 +91,15 @@ impl Deriver {
 
     /// Shows `each` the new labels of one basket after another, none twice.
     #[inline]
-    pub fn for_each_basket<'b>(
+    pub fn for_each_basket(
         &self,
-        batches: impl IntoIterator<Item = &'b Batch>,
+        batches: impl IntoIterator<Item = Arc<StoredBatch>>,
         mut each: impl FnMut(&[Graded]),
-    ) {
+    ) -> Result<(), Shortage> {
         let mut basket = Vec::new();
         let (mut serial, mut last_basket) = (0u32, vec![0u32; self.labels]);
         for batch in batches {
+            let batch = batch.read()?;
             let mut numbers = batch.numbers.iter().copied();
             for codes in batch.baskets() {
                 serial += 1;
@@ -122,5 +126,6 @@ impl Deriver {
                 each(&basket);
             }
         }
+        Ok(())
     }
 }

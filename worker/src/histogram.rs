@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use cobasket_common::{Bucket, Count, Edge};
-use cobasket_input::Batch;
+use cobasket_input::StoredBatch;
 use rayon::prelude::*;
 
 use crate::engine::BadRequest;
+use crate::holding::WorkError;
 
 /// One bucket for each edge. `is_numeric` has an entry for each label.
 pub fn take(
-    batches: &[Arc<Batch>],
+    batches: &[Arc<StoredBatch>],
     is_numeric: &[bool],
     edges: &[Edge],
-) -> Result<Vec<Bucket>, BadRequest> {
+) -> Result<Vec<Bucket>, WorkError> {
     let is_column = |edge: &Edge| is_numeric.get(edge.column as usize) == Some(&true);
     if !edges.is_sorted() || !edges.iter().all(is_column) {
-        return Err(BadRequest);
+        return Err(BadRequest.into());
     }
     let starts: Vec<f64> = edges.iter().map(|edge| edge.from).collect();
     // For each numeric label, its stretch of the edges.
@@ -29,21 +30,22 @@ pub fn take(
     }
 
     let empty = || vec![Bucket::EMPTY; edges.len()];
-    let add = |mut buckets: Vec<Bucket>, batch: &Arc<Batch>| {
+    let add = |mut buckets: Vec<Bucket>, batch: &Arc<StoredBatch>| {
+        let batch = batch.read()?;
         let columns = batch
             .codes
             .iter()
             .filter_map(|&code| stretches[batch.label_of[code as usize] as usize]);
-        for ((first, end), &value) in columns.zip(&batch.numbers) {
+        for ((first, end), &value) in columns.zip(batch.numbers.iter()) {
             let passed = starts[first..end].partition_point(|&start| start <= value);
             if passed > 0 {
                 let bucket = &mut buckets[first + passed - 1];
                 *bucket = bucket.union(Bucket { count: Count(1), least: value, most: value });
             }
         }
-        buckets
+        Ok(buckets)
     };
-    let merge = |a: Vec<Bucket>, b| a.into_iter().zip(b).map(|(a, b)| a.union(b)).collect();
+    let merge = |a: Vec<Bucket>, b| Ok(a.into_iter().zip(b).map(|(a, b)| a.union(b)).collect());
     let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
-    Ok(batches.par_chunks(share).map(|own| own.iter().fold(empty(), add)).reduce(empty, merge))
+    batches.par_chunks(share).map(|own| own.iter().try_fold(empty(), add)).try_reduce(empty, merge)
 }

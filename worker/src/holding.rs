@@ -1,20 +1,26 @@
 //! A shard as it was read: in its own labels, not yet in item ids.
 
-use std::collections::BTreeMap;
+mod groups;
+mod tally;
+
 use std::sync::Arc;
 
-use cobasket_common::{
-    Bucket, Census, Count, Derivation, Edge, LabelIndex, Numbering, WHOLE_DEGREE,
-};
-use cobasket_input::{Batch, GROUP_MARK, InputError, Loader, NumberLabel};
+use cobasket_common::{Bucket, Census, Derivation, Edge, LabelIndex, Numbering, WHOLE_DEGREE};
+use cobasket_input::{GROUP_MARK, InputError, Loader, NumberLabel, StoredBatch};
+use cobasket_memory::{Lease, Shortage};
 use rayon::prelude::*;
 
 use crate::deriver::Deriver;
 use crate::engine::{BadRequest, Kernel, Shard};
 use crate::{histogram, recode};
+use groups::Groups;
+use tally::Tally;
 
-/// The engine keeps positions in 32 bits.
-const MAX_ENTRIES: usize = 4_000_000_000;
+/// The engine keeps counts in 32 bits.
+const MAX_BASKETS: u64 = 4_000_000_000;
+
+/// A label's place in a census and in the tables that are made from one, besides its text.
+const BYTES_FOR_A_LABEL: usize = 96;
 
 /// Why a shard could not be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -26,10 +32,25 @@ pub enum LoadError {
     #[error("{0}")]
     OwnFiles(String),
     /// The shard is too large for one worker.
-    #[error(
-        "one worker holds at most 4 billion items over all its baskets\n  try: more workers, with --workers"
-    )]
+    #[error("one worker holds at most 4 billion baskets\n  try: more workers, with --workers")]
     TooLarge,
+}
+
+impl LoadError {
+    /// Whether this machine lacks the memory or the disk, so that the input is not at fault.
+    pub fn is_resources(&self) -> bool {
+        match self {
+            LoadError::Input(error) => error.is_resources(),
+            LoadError::OwnFiles(_) => false,
+            LoadError::TooLarge => true,
+        }
+    }
+}
+
+impl From<Shortage> for LoadError {
+    fn from(shortage: Shortage) -> LoadError {
+        LoadError::Input(shortage.into())
+    }
 }
 
 /// Why a loaded shard could not do what was asked.
@@ -43,45 +64,57 @@ pub enum WorkError {
     Resources(String),
 }
 
+impl From<Shortage> for WorkError {
+    #[cold]
+    fn from(shortage: Shortage) -> WorkError {
+        WorkError::Resources(shortage.to_string())
+    }
+}
+
 /// The baskets of one shard.
 #[derive(Default)]
 pub struct Holding {
-    /// By the label of their group, if they are in groups.
-    groups: BTreeMap<Option<LabelIndex>, Vec<Arc<Batch>>>,
+    groups: Groups,
     /// For each label that was read, whether it stands for a numeric column.
     is_numeric: Vec<bool>,
     deriver: Option<Deriver>,
+    /// Covers the tables that have an entry for each label.
+    _lease: Lease,
 }
 
 impl Holding {
     /// Ends the loading, and takes the first census.
     pub fn new(loader: Loader) -> Result<(Holding, Census), LoadError> {
         let loaded = loader.finish()?;
-        let entries = loaded.batches.iter().map(|batch| batch.codes.len().max(batch.ends.len()));
-        if entries.sum::<usize>() > MAX_ENTRIES {
+        if loaded.baskets > MAX_BASKETS {
             return Err(LoadError::TooLarge);
+        }
+        let mut lease = Lease::default();
+        if !lease.insist(loaded.labels.iter().map(|label| BYTES_FOR_A_LABEL + label.len()).sum()) {
+            let what = format!("{} distinct items", loaded.labels.len());
+            return Err(Shortage::of_memory(&what, "--ignore for a column of ids").into());
         }
         let labels: Vec<String> = loaded.labels.iter().map(str::to_owned).collect();
         let is_group: Vec<bool> =
             labels.iter().map(|label| label.starts_with(GROUP_MARK)).collect();
-        let has_numbers = loaded.batches.iter().any(|batch| !batch.numbers.is_empty());
+        let has_numbers = loaded.batches.iter().any(StoredBatch::has_numbers);
         let is_numeric: Vec<bool> =
             labels.iter().map(|label| has_numbers && NumberLabel::parse(label).is_some()).collect();
         let groups = match is_group.contains(&true) {
-            true => into_groups(loaded.batches, &is_group, &is_numeric),
-            false => BTreeMap::from([(None, loaded.batches.into_iter().map(Arc::new).collect())]),
+            true => groups::sort(loaded.batches, &is_group, &is_numeric)?,
+            false => Groups::from([(None, loaded.batches.into_iter().map(Arc::new).collect())]),
         };
-        let holding = Holding { groups, is_numeric, deriver: None };
+        let holding = Holding { groups, is_numeric, deriver: None, _lease: lease };
         let mut tally = Tally { counts: loaded.counts, sizes: Vec::new() };
         for batch in holding.batches(None) {
-            batch.baskets().for_each(|codes| tally.add_size(codes.len()));
+            batch.for_each_size(|size| tally.add_size(size))?;
         }
         Ok((holding, Census { labels, ..tally.into_census() }))
     }
 
     /// Counts the values of numeric columns, in one bucket for each edge.
     pub fn histogram(&self, edges: &[Edge]) -> Result<Vec<Bucket>, WorkError> {
-        Ok(histogram::take(&self.batches(None), &self.is_numeric, edges)?)
+        histogram::take(&self.batches(None), &self.is_numeric, edges)
     }
 
     /// From now on the baskets hold the derived labels, in place of those that were read.
@@ -95,7 +128,7 @@ impl Holding {
         let batches = self.batches(group);
         let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
         let tallies = batches.par_chunks(share).map(|own| self.tally(own));
-        Ok(tallies.reduce_with(Tally::merge).unwrap_or_default().into_census())
+        Ok(tallies.try_reduce(Tally::default, |a, b| Ok(a.merge(b)))?.into_census())
     }
 
     /// Drops the labels that have no id, and indexes the rest for counting.
@@ -107,109 +140,38 @@ impl Holding {
         if !numbering.keep_baskets {
             self.groups.clear();
         }
-        Ok(recode::to_shard(batches, self.labels(), self.deriver.as_ref(), numbering, kernel)?)
+        recode::to_shard(batches, self.labels(), self.deriver.as_ref(), numbering, kernel)
     }
 
     fn labels(&self) -> usize {
         self.deriver.as_ref().map_or(self.is_numeric.len(), |deriver| deriver.labels)
     }
 
-    fn batches(&self, group: Option<LabelIndex>) -> Vec<Arc<Batch>> {
+    fn batches(&self, group: Option<LabelIndex>) -> Vec<Arc<StoredBatch>> {
         match group {
             Some(_) => self.groups.get(&group).cloned().unwrap_or_default(),
             None => self.groups.values().flatten().cloned().collect(),
         }
     }
 
-    fn tally(&self, batches: &[Arc<Batch>]) -> Tally {
+    fn tally(&self, batches: &[Arc<StoredBatch>]) -> Result<Tally, Shortage> {
         let mut tally = Tally { counts: vec![0; self.labels()], sizes: Vec::new() };
         let Some(deriver) = &self.deriver else {
             for batch in batches {
+                let batch = batch.read()?;
                 let labels = batch.codes.iter().map(|&code| batch.label_of[code as usize]);
                 labels.for_each(|label| tally.counts[label as usize] += 1);
                 batch.baskets().for_each(|codes| tally.add_size(codes.len()));
             }
-            return tally;
+            return Ok(tally);
         };
-        deriver.for_each_basket(batches.iter().map(Arc::as_ref), |basket| {
+        deriver.for_each_basket(batches.iter().cloned(), |basket| {
             basket.iter().for_each(|it| tally.counts[it.member as usize] += u64::from(it.degree));
             tally.add_size(basket.len());
-        });
+        })?;
         if deriver.t_norm.is_none() {
             tally.counts.iter_mut().for_each(|count| *count /= u64::from(WHOLE_DEGREE));
         }
-        tally
+        Ok(tally)
     }
-}
-
-/// A census in the making.
-#[derive(Default)]
-struct Tally {
-    /// By label.
-    counts: Vec<u64>,
-    /// Baskets by their size.
-    sizes: Vec<u64>,
-}
-
-impl Tally {
-    #[inline]
-    fn add_size(&mut self, size: usize) {
-        self.sizes.resize(self.sizes.len().max(size + 1), 0);
-        self.sizes[size] += 1;
-    }
-
-    fn merge(mut self, other: Tally) -> Tally {
-        for (sums, more) in [(&mut self.counts, other.counts), (&mut self.sizes, other.sizes)] {
-            sums.resize(sums.len().max(more.len()), 0);
-            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-        }
-        self
-    }
-
-    fn into_census(self) -> Census {
-        let held = |counts: Vec<u64>| {
-            (0..)
-                .zip(counts.into_iter().map(Count))
-                .filter(|&(_, count)| count > Count(0))
-                .collect()
-        };
-        Census { labels: Vec::new(), counts: held(self.counts), sizes: held(self.sizes) }
-    }
-}
-
-/// Sorts baskets by the group label that each holds, and takes that label out.
-fn into_groups(
-    batches: Vec<Batch>,
-    is_group: &[bool],
-    is_numeric: &[bool],
-) -> BTreeMap<Option<LabelIndex>, Vec<Arc<Batch>>> {
-    let label_of: Arc<[u32]> = (0..is_group.len() as u32).collect();
-    let empty = || Batch {
-        codes: Vec::new(),
-        ends: Vec::new(),
-        numbers: Vec::new(),
-        label_of: label_of.clone(),
-    };
-    let split = |batch: Batch| {
-        let mut groups = BTreeMap::new();
-        let mut numbers = batch.numbers.iter();
-        for codes in batch.baskets() {
-            let labels = codes.iter().map(|&code| batch.label_of[code as usize]);
-            let group = labels.clone().find(|&label| is_group[label as usize]);
-            let into: &mut Batch = groups.entry(group).or_insert_with(empty);
-            for label in labels.filter(|&label| !is_group[label as usize]) {
-                into.codes.push(label);
-                if is_numeric[label as usize] {
-                    into.numbers.extend(numbers.next());
-                }
-            }
-            into.ends.push(into.codes.len() as u32);
-        }
-        groups
-    };
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (group, batch) in batches.into_par_iter().flat_map_iter(split).collect::<Vec<_>>() {
-        groups.entry(group).or_default().push(Arc::new(batch));
-    }
-    groups
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use cobasket_common::{Numbering, WHOLE_DEGREE};
-use cobasket_input::Batch;
+use cobasket_input::StoredBatch;
+use cobasket_memory::Shortage;
 use rayon::prelude::*;
 
 use crate::deriver::Deriver;
-use crate::engine::{BadRequest, Baskets, Graded, GradedBaskets, GradedBlock, Kernel, Shard};
+use crate::engine::{BadRequest, Baskets, Collector, Graded, GradedBaskets, Intake, Kernel, Shard};
+use crate::holding::WorkError;
 
 /// The index of a block is built by scattered writes, so it should fit the cache.
 const MOST_IN_A_BLOCK: usize = 1 << 20;
@@ -17,12 +19,12 @@ const LEAST_TO_SHARE: usize = 1 << 15;
 
 /// Each batch is freed as soon as it is done, unless the caller keeps it.
 pub fn to_shard(
-    batches: Vec<Arc<Batch>>,
+    batches: Vec<Arc<StoredBatch>>,
     labels: usize,
     deriver: Option<&Deriver>,
     numbering: &Numbering,
     kernel: Kernel,
-) -> Result<Shard, BadRequest> {
+) -> Result<Shard, WorkError> {
     let Numbering { ref label_of_item, both_ways, .. } = *numbering;
     let mut item_of_label = vec![Baskets::SKIP; labels];
     for (item, label) in (0..).zip(label_of_item).filter_map(|(item, &label)| Some((item, label?)))
@@ -31,23 +33,25 @@ pub fn to_shard(
     }
     let items = label_of_item.len();
     let blocks = into_blocks(batches, items).into_par_iter();
-    let parts = match deriver {
-        None => blocks.map(|block| recode(block, &item_of_label)).collect(),
+    Ok(match deriver {
+        None => Shard::collect(items, both_ways, kernel, |intake| {
+            blocks.try_for_each(|block| recode(block, &item_of_label, &intake))
+        }),
         Some(deriver @ Deriver { t_norm: None, .. }) => {
-            blocks.map(|block| recode_derived(&block, deriver, &item_of_label)).collect()
+            Shard::collect(items, both_ways, kernel, |intake| {
+                blocks.try_for_each(|block| recode_derived(block, deriver, &item_of_label, &intake))
+            })
         }
         Some(deriver @ &Deriver { t_norm: Some(t_norm), .. }) => {
-            let blocks = blocks.map(|block| {
-                GradedBlock::new(recode_graded(&block, deriver, &item_of_label), items)
-            });
-            return Ok(Shard::of_degrees(blocks.collect(), t_norm, items, both_ways, kernel));
+            Shard::of_degrees(t_norm, items, both_ways, kernel, |into| {
+                blocks.try_for_each(|block| recode_graded(block, deriver, &item_of_label, into))
+            })
         }
-    };
-    Ok(Shard::new(parts, items, both_ways, kernel))
+    }?)
 }
 
 /// Groups batches into blocks of about one size, with some for every thread.
-fn into_blocks(mut batches: Vec<Arc<Batch>>, items: usize) -> Vec<Vec<Arc<Batch>>> {
+fn into_blocks(mut batches: Vec<Arc<StoredBatch>>, items: usize) -> Vec<Vec<Arc<StoredBatch>>> {
     let total = entries(&batches);
     // Every block has a table of all items, which must stay small beside it.
     let largest = MOST_IN_A_BLOCK.max(items * 16);
@@ -58,17 +62,23 @@ fn into_blocks(mut batches: Vec<Arc<Batch>>, items: usize) -> Vec<Vec<Arc<Batch>
     let mut blocks = vec![Vec::new(); count];
     let mut before = 0;
     for batch in batches {
-        let middle = before + batch.codes.len() / 2;
-        before += batch.codes.len();
+        let middle = before + batch.entries() / 2;
+        before += batch.entries();
         blocks[middle * count / (total + 1)].push(batch);
     }
     blocks.retain(|block| !block.is_empty());
     blocks
 }
 
-fn recode(batches: Vec<Arc<Batch>>, item_of_label: &[u32]) -> Baskets {
-    let basket_count = batches.iter().map(|batch| batch.ends.len()).sum();
-    let mut baskets = Baskets::with_capacity(entries(&batches), basket_count);
+fn recode(
+    batches: Vec<Arc<StoredBatch>>,
+    item_of_label: &[u32],
+    intake: &Intake<'_>,
+) -> Result<(), Shortage> {
+    let most = intake.0.entries_in_a_part();
+    let basket_count: usize = batches.iter().map(|batch| batch.baskets()).sum();
+    let mut baskets =
+        Baskets::with_capacity(entries(&batches).min(most + most / 4), basket_count.min(most));
     let mut table: Option<(Arc<[u32]>, Vec<u32>)> = None;
     for batch in batches {
         table.take_if(|(label_of, _)| !Arc::ptr_eq(label_of, &batch.label_of));
@@ -76,35 +86,45 @@ fn recode(batches: Vec<Arc<Batch>>, item_of_label: &[u32]) -> Baskets {
             let items = batch.label_of.iter().map(|&label| item_of_label[label as usize]);
             (batch.label_of.clone(), items.collect())
         });
-        for codes in batch.baskets() {
+        for codes in batch.read()?.baskets() {
             baskets.push(codes.len(), codes.iter().map(|&code| item_of_code[code as usize]));
+            intake.take_if_full(&mut baskets);
         }
     }
-    baskets
+    intake.take(baskets)
 }
 
-fn recode_derived(batches: &[Arc<Batch>], deriver: &Deriver, item_of_label: &[u32]) -> Baskets {
+fn recode_derived(
+    batches: Vec<Arc<StoredBatch>>,
+    deriver: &Deriver,
+    item_of_label: &[u32],
+    intake: &Intake<'_>,
+) -> Result<(), Shortage> {
     let mut baskets = Baskets::default();
-    deriver.for_each_basket(batches.iter().map(Arc::as_ref), |labels| {
+    deriver.for_each_basket(batches, |labels| {
         baskets.push(labels.len(), labels.iter().map(|it| item_of_label[it.member as usize]));
-    });
-    baskets
+        intake.take_if_full(&mut baskets);
+    })?;
+    intake.take(baskets)
 }
 
 fn recode_graded(
-    batches: &[Arc<Batch>],
+    batches: Vec<Arc<StoredBatch>>,
     deriver: &Deriver,
     item_of_label: &[u32],
-) -> GradedBaskets {
+    collector: &Collector<GradedBaskets, 2>,
+) -> Result<(), Shortage> {
     let mut baskets = GradedBaskets::default();
-    deriver.for_each_basket(batches.iter().map(Arc::as_ref), |labels| {
+    deriver.for_each_basket(batches, |labels| {
         let items =
             labels.iter().map(|&it| Graded { member: item_of_label[it.member as usize], ..it });
         baskets.push(WHOLE_DEGREE, items.filter(|item| item.member != Baskets::SKIP));
-    });
-    baskets
+        collector.take_if_full(&mut baskets);
+    })?;
+    collector.take(&mut baskets);
+    collector.check()
 }
 
-fn entries(batches: &[Arc<Batch>]) -> usize {
-    batches.iter().map(|batch| batch.codes.len()).sum()
+fn entries(batches: &[Arc<StoredBatch>]) -> usize {
+    batches.iter().map(|batch| batch.entries()).sum()
 }

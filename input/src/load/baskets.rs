@@ -3,23 +3,37 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::Batch;
+use cobasket_memory::Shortage;
 
-/// A batch is closed at this many codes or baskets. Its arrays are allocated once, at full size.
-const BATCH_LENGTH: usize = 1 << 18;
+use super::{OpenBatch, StoredBatch};
 
 /// Room for the basket that takes a batch past its length.
 const BATCH_SLACK: usize = 1 << 10;
 
 /// Baskets under construction, with the number that hold each code.
-#[derive(Default)]
 pub(super) struct Baskets {
     tallies: Vec<Tally>,
     finished: u64,
-    codes: Vec<u32>,
-    ends: Vec<u32>,
-    numbers: Vec<f64>,
-    closed: Vec<(Vec<u32>, Vec<u32>, Vec<f64>)>,
+    /// A batch is closed at this length. Its arrays are allocated once, at full size.
+    batch_length: usize,
+    open: OpenBatch,
+    /// Their labels are not known yet.
+    closed: Vec<StoredBatch>,
+    /// Kept for [`Baskets::check`], so that adding a basket has no result to test.
+    shortage: Option<Shortage>,
+}
+
+impl Default for Baskets {
+    fn default() -> Baskets {
+        Baskets {
+            tallies: Vec::new(),
+            finished: 0,
+            batch_length: OpenBatch::full_length(),
+            open: OpenBatch::default(),
+            closed: Vec::new(),
+            shortage: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,8 +46,8 @@ struct Tally {
 impl Baskets {
     /// Avoids copying the open batch as it grows, when about this many codes are coming.
     pub fn expect(&mut self, codes: usize) {
-        if self.codes.capacity() == 0 {
-            self.codes.reserve(codes.min(BATCH_LENGTH + BATCH_SLACK));
+        if self.open.codes.capacity() == 0 {
+            self.open.codes.reserve(codes.min(self.batch_length + BATCH_SLACK));
         }
     }
 
@@ -48,17 +62,17 @@ impl Baskets {
         if tally.last_basket != basket {
             tally.last_basket = basket;
             tally.count += 1;
-            self.codes.push(code);
+            self.open.codes.push(code);
         }
     }
 
     /// Puts the code of a numeric column in the open basket, with its value.
     #[inline]
     pub fn push_number(&mut self, code: u32, value: f64) {
-        let before = self.codes.len();
+        let before = self.open.codes.len();
         self.push(code);
-        if self.codes.len() > before {
-            self.numbers.push(value);
+        if self.open.codes.len() > before {
+            self.open.numbers.push(value);
         }
     }
 
@@ -71,28 +85,38 @@ impl Baskets {
     /// Whether the open basket holds nothing.
     #[inline(always)]
     pub fn is_open_empty(&self) -> bool {
-        self.codes.len() == self.ends.last().map_or(0, |&end| end as usize)
+        self.open.codes.len() == self.open.ends.last().map_or(0, |&end| end as usize)
     }
 
     #[inline(always)]
     pub fn end_basket(&mut self) {
         self.finished += 1;
-        self.ends.push(self.codes.len() as u32);
-        if self.codes.len().max(self.ends.len()) >= BATCH_LENGTH {
-            self.close_batch();
+        self.open.end_basket();
+        if self.open.length() >= self.batch_length {
+            self.next_batch();
         }
     }
 
     #[cold]
-    fn close_batch(&mut self) {
-        let codes = Vec::with_capacity(BATCH_LENGTH + BATCH_SLACK);
-        let ends = Vec::with_capacity(self.ends.len() + self.ends.len() / 4);
-        let numbers = Vec::with_capacity(self.numbers.len() + self.numbers.len() / 16);
-        self.closed.push((
-            mem::replace(&mut self.codes, codes),
-            mem::replace(&mut self.ends, ends),
-            mem::replace(&mut self.numbers, numbers),
-        ));
+    fn next_batch(&mut self) {
+        let OpenBatch { ends, numbers, .. } = &self.open;
+        self.close_batch(OpenBatch {
+            codes: Vec::with_capacity(self.batch_length + BATCH_SLACK),
+            ends: Vec::with_capacity(ends.len() + ends.len() / 4),
+            numbers: Vec::with_capacity(numbers.len() + numbers.len() / 16),
+        });
+    }
+
+    fn close_batch(&mut self, next: OpenBatch) {
+        match mem::replace(&mut self.open, next).store(Arc::default()) {
+            Ok(batch) => self.closed.push(batch),
+            Err(shortage) => self.shortage = Some(shortage),
+        }
+    }
+
+    /// Fails if a batch was lost for want of disk.
+    pub fn check(&self) -> Result<(), Shortage> {
+        self.shortage.clone().map_or(Ok(()), Err)
     }
 
     pub fn len(&self) -> u64 {
@@ -104,18 +128,14 @@ impl Baskets {
         mut self,
         label_of: Arc<[u32]>,
         counts: &mut [u64],
-    ) -> impl Iterator<Item = Batch> + use<> {
+    ) -> Result<Vec<StoredBatch>, Shortage> {
         for (tally, &label) in self.tallies.iter().zip(label_of.iter()) {
             counts[label as usize] += tally.count;
         }
-        if !self.ends.is_empty() {
-            self.closed.push((self.codes, self.ends, self.numbers));
+        if !self.open.ends.is_empty() {
+            self.close_batch(OpenBatch::default());
         }
-        self.closed.into_iter().map(move |(codes, ends, numbers)| Batch {
-            codes,
-            ends,
-            numbers,
-            label_of: Arc::clone(&label_of),
-        })
+        self.closed.iter_mut().for_each(|batch| batch.label_of = Arc::clone(&label_of));
+        self.check().map(|()| self.closed)
     }
 }

@@ -1,93 +1,57 @@
-//! Groups the rows of a long file into baskets, by their exact key.
-//!
-//! One table of all keys would miss the cache on every row of a shuffled file. So rows are first
-//! appended to partitions by the hash of their key, and each partition is then grouped alone.
+//! Groups the rows of a long file into baskets, by their exact key, one partition at a time.
 
 use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
+use cobasket_memory::{Lease, Shortage};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::baskets::Baskets;
 use super::clash::Clash;
+use super::keyed::{self, KeyedItems, PARTITIONS, Part};
 use super::vocabulary::hash;
 use super::{GROUP_MARK, Labels};
 use crate::error::Result;
-use crate::pairs::{self, read_field, read_number, write_field, write_number};
+use crate::pairs::write_field;
 
-const PARTITIONS: usize = 256;
-
-/// Stands for a blank item, which is no item but makes its basket count.
-const NO_ITEM: u32 = u32::MAX;
-
-/// Coded items with their keys.
-#[derive(Default)]
-pub(super) struct KeyedItems {
-    /// Each row is a key, a file number and a code; or an empty key and a code, to repeat a key.
-    partitions: Vec<Vec<u8>>,
-    file_names: BTreeMap<u32, Arc<str>>,
-}
-
-impl KeyedItems {
-    pub fn is_empty(&self) -> bool {
-        self.partitions.is_empty()
-    }
-
-    /// Must come before the file's rows.
-    pub fn name_file(&mut self, number: u32, name: &Arc<str>) {
-        self.partitions.resize(PARTITIONS, Vec::new());
-        self.file_names.insert(number, name.clone());
-    }
-
-    #[inline]
-    pub fn partition_of(key: &[u8]) -> usize {
-        pairs::stable_hash(key) as usize % PARTITIONS
-    }
-
-    #[inline]
-    pub fn push(&mut self, partition: usize, key: &[u8], file: u32, code: Option<u32>) {
-        let bytes = &mut self.partitions[partition];
-        write_field(bytes, key);
-        if !key.is_empty() {
-            write_number(bytes, file as usize);
-        }
-        bytes.extend_from_slice(&code.unwrap_or(NO_ITEM).to_le_bytes());
-    }
-}
-
-/// One parser's rows in one partition, and the shard's label for each of its codes.
-type Part<'a> = (Vec<u8>, &'a [u32]);
+/// Grouping takes about this many times the bytes of the rows, at most.
+const GROWTH: usize = 6;
 
 /// Makes baskets of the shard's labels from each parser's rows and its translation to them.
 /// If there are `keys`, a field is added to them for each basket in turn.
 pub(super) fn group(
-    mut parsers: Vec<(KeyedItems, Arc<[u32]>)>,
+    parsers: Vec<(KeyedItems, Arc<[u32]>)>,
     labels: &Labels,
     keys: Option<&mut Vec<u8>>,
 ) -> Result<Vec<Baskets>> {
-    let has_groups = labels.iter().any(|label| label.starts_with(GROUP_MARK));
-    let mut partitions: Vec<Vec<Part<'_>>> = vec![Vec::new(); PARTITIONS];
+    let labels = labels.iter().any(|label| label.starts_with(GROUP_MARK)).then_some(labels);
+    let mut partitions: Vec<Vec<Part>> = (0..PARTITIONS).map(|_| Vec::new()).collect();
     let mut file_names = BTreeMap::new();
-    for (keyed, label_of) in &mut parsers {
+    for (mut keyed, label_of) in parsers {
         file_names.append(&mut keyed.file_names);
-        for (parts, bytes) in partitions.iter_mut().zip(mem::take(&mut keyed.partitions)) {
-            parts.push((bytes, &label_of[..]));
-        }
+        keyed.deal(&label_of, &mut partitions)?;
     }
-    let per_task = PARTITIONS.div_ceil(rayon::current_num_threads());
-    let groupers: Vec<Grouper> = (partitions.par_chunks_mut(per_task))
+    let threads = rayon::current_num_threads();
+    let need = |parts: &Vec<Part>| GROWTH * parts.iter().map(|it| it.rows.len()).sum::<usize>();
+    let lease = Lease::up_to(threads * partitions.iter().map(need).max().unwrap_or(0));
+    let share = (lease.bytes() / threads).max(cobasket_memory::slice());
+    let groupers: Vec<Grouper> = (partitions.par_chunks_mut(PARTITIONS.div_ceil(threads)))
         .map(|partitions| {
             let mut grouper = Grouper { keys: keys.is_some().then(Vec::new), ..Grouper::default() };
-            for parts in partitions {
-                // Taken, so that memory is freed as fast as baskets are made.
-                grouper.group(&mem::take(parts), has_groups.then_some(labels));
+            // Taken, so that memory is freed as fast as baskets are made.
+            for parts in partitions.iter_mut().map(mem::take) {
+                match need(&parts).div_ceil(share) {
+                    ..=1 => grouper.group(&parts, labels)?,
+                    ways => (keyed::split(parts, ways)?.into_iter())
+                        .try_for_each(|parts| grouper.group(&parts, labels))?,
+                }
             }
-            grouper
+            Ok(grouper)
         })
-        .collect();
+        .collect::<Result<_, Shortage>>()?;
     if let Some(keys) = keys {
         groupers.iter().flat_map(|g| &g.keys).for_each(|part| keys.extend(part));
     }
@@ -112,22 +76,20 @@ struct Grouper {
 
 impl Grouper {
     /// `labels` are given if some of them stand for groups of `--by`.
-    fn group(&mut self, parts: &[Part<'_>], labels: Option<&Labels>) {
+    fn group(&mut self, parts: &[Part], labels: Option<&Labels>) -> Result<(), Shortage> {
         self.table.clear();
         self.rows.clear();
+        let fetched = parts.iter().map(|part| part.rows.read()).collect::<Result<Vec<_>, _>>()?;
         let mut keys = Vec::with_capacity(self.table.capacity());
-        for (bytes, label_of) in parts {
-            let (mut bytes, mut basket) = (&bytes[..], 0);
-            while let Some(key) = read_field(&mut bytes) {
+        for (bytes, Part { label_of, .. }) in fetched.iter().zip(parts) {
+            let mut basket = 0;
+            for (key, file, code) in keyed::read_rows(bytes) {
                 if !key.is_empty() {
-                    let file = read_number(&mut bytes).unwrap_or_default() as u32;
                     basket = self.basket_of(key, file, &mut keys);
                 }
-                let (code, rest) = bytes.split_first_chunk().expect("every row has a code");
-                if let Some(&label) = label_of.get(u32::from_le_bytes(*code) as usize) {
+                if let Some(&label) = label_of.get(code as usize) {
                     self.rows.push((basket, label));
                 }
-                bytes = rest;
             }
         }
         if let Some(labels) = labels {
@@ -137,6 +99,7 @@ impl Grouper {
             keys.iter().for_each(|(key, _)| write_field(kept, key));
         }
         self.emit(keys.len());
+        self.baskets.check()
     }
 
     fn check_groups(&mut self, keys: &[(&[u8], u32)], labels: &Labels) {

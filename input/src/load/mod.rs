@@ -1,8 +1,10 @@
 //! The worker's half: blocks to flat baskets.
 
 mod baskets;
+mod batch;
 mod clash;
 mod groups;
+mod keyed;
 mod labels;
 mod parser;
 mod vocabulary;
@@ -10,10 +12,13 @@ mod vocabulary;
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cobasket_memory::Lease;
+
 use crate::block::Block;
 use crate::error::Result;
 use parser::Parser;
 
+pub use batch::{Batch, OpenBatch, StoredBatch};
 pub use labels::Labels;
 
 /// Starts the label that stands for a basket's group under `--by`. No item's label holds it.
@@ -36,28 +41,7 @@ pub struct Loaded {
     /// The number of baskets that hold each label. None is zero.
     pub counts: Vec<u64>,
     /// The baskets, in no particular order.
-    pub batches: Vec<Batch>,
-}
-
-/// Baskets, end to end.
-#[derive(Debug)]
-pub struct Batch {
-    /// The items. No code appears twice in one basket.
-    pub codes: Vec<u32>,
-    /// Basket `i` is `codes[ends[i - 1]..ends[i]]`.
-    pub ends: Vec<u32>,
-    /// In order, the value of each code whose label is a [`NumberLabel`](crate::NumberLabel).
-    pub numbers: Vec<f64>,
-    /// The index in [`Loaded::labels`] of each code. Batches that were coded alike share it.
-    pub label_of: Arc<[u32]>,
-}
-
-impl Batch {
-    /// The codes of each basket.
-    pub fn baskets(&self) -> impl Iterator<Item = &[u32]> {
-        let starts = [0].into_iter().chain(self.ends.iter().copied());
-        (starts.zip(&self.ends)).map(|(start, &end)| &self.codes[start as usize..end as usize])
-    }
+    pub batches: Vec<StoredBatch>,
 }
 
 impl Loader {
@@ -67,6 +51,7 @@ impl Loader {
     pub fn add(&self, block: Block) -> Result<()> {
         let mut parser = self.idle().pop().unwrap_or_default();
         parser.parse(&block)?;
+        parser.keep_to_budget()?;
         self.idle().push(parser);
         Ok(())
     }
@@ -89,8 +74,9 @@ impl Loader {
             .map(|parser| mem::take(&mut parser.vocabulary))
             .unwrap_or_default();
         let mut largest = Some(identity(vocabulary.labels().len()));
-        let (mut parts, mut keyed) = (Vec::new(), Vec::new());
+        let (mut parts, mut keyed, mut lease) = (Vec::new(), Vec::new(), Lease::default());
         for parser in parsers.into_iter().rev() {
+            lease.absorb(parser.lease);
             let labels = parser.vocabulary.labels().iter();
             let label_of = match largest.take() {
                 Some(identity) => identity,
@@ -114,7 +100,7 @@ impl Loader {
         };
         for (baskets, label_of) in parts {
             loaded.baskets += baskets.len();
-            (loaded.batches).extend(baskets.finish(label_of, &mut loaded.counts));
+            (loaded.batches).extend(baskets.finish(label_of, &mut loaded.counts)?);
         }
         Ok(loaded)
     }

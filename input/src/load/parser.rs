@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use cobasket_memory::{Lease, Shortage};
+
 use super::baskets::Baskets;
-use super::groups::KeyedItems;
+use super::keyed::KeyedItems;
 use super::vocabulary::Vocabulary;
 use crate::block::{Block, Content};
 use crate::error::{InputError, Result};
@@ -11,12 +13,20 @@ use crate::pairs::read_field;
 use crate::plan::{GroupLabels, Item, Plan};
 use crate::syntax::{Fault, Syntax, Visitor, small_number, trim};
 
+/// The open batch, and the blocks that wait for this parser.
+const BUFFER_BYTES: usize = 4 << 20;
+
+/// A label's tally, and its entries in the tables that merging the vocabularies takes.
+const BYTES_FOR_A_LABEL: usize = 40;
+
 /// Parses blocks one after another, with a vocabulary of its own.
 #[derive(Default)]
 pub(super) struct Parser {
     pub vocabulary: Vocabulary,
     pub baskets: Baskets,
     pub keyed: KeyedItems,
+    /// Covers what must stay in memory.
+    pub lease: Lease,
 }
 
 impl Parser {
@@ -34,6 +44,19 @@ impl Parser {
                 (self.parse_pairs(&block.bytes, *file_number)).map_err(|e| e.at(&origin.file))
             }
         }
+    }
+
+    /// Moves to disk what the last block has made too much.
+    pub fn keep_to_budget(&mut self) -> Result<(), Shortage> {
+        let labels = self.vocabulary.labels().len();
+        if !self.lease.insist(BUFFER_BYTES + self.vocabulary.bytes() + labels * BYTES_FOR_A_LABEL) {
+            return Err(Shortage::of_memory(
+                &format!("reading {labels} distinct items or more"),
+                "fewer --threads, or --ignore for a column of ids",
+            ));
+        }
+        self.baskets.check()?;
+        self.keyed.keep_to_budget()
     }
 
     fn parse_rows(&mut self, text: &str, syntax: Syntax, plan: &Plan) -> Result<(), Fault> {

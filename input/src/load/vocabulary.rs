@@ -11,13 +11,22 @@ use crate::limits::check_label;
 use crate::syntax::small_number;
 
 /// Labels, coded from 0 in the order in which they were first seen.
-#[derive(Default)]
 pub(super) struct Vocabulary {
     labels: Labels,
     /// For each small whole number, its code plus one; or zero.
     numbers: Vec<u32>,
+    /// Under a low memory limit, even small numbers from this one on are taken as words.
+    most_numbers: usize,
     words: HashTable<Word>,
     hasher: RandomState,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Vocabulary {
+        let (labels, numbers, words, hasher) = Default::default();
+        let most_numbers = (cobasket_memory::slice() / size_of::<u32>()).next_power_of_two();
+        Vocabulary { labels, numbers, most_numbers, words, hasher }
+    }
 }
 
 /// A label that is not a small whole number, and where its text is in `labels`.
@@ -38,6 +47,12 @@ impl Vocabulary {
         self.labels
     }
 
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let labels = self.labels.bytes().len() + self.labels.len() * size_of::<usize>();
+        labels + size_of_val(&self.numbers[..]) + self.words.allocation_size()
+    }
+
     /// The code of a small whole number that has been seen before.
     #[inline(always)]
     pub fn known_number(&self, number: u32) -> Option<u32> {
@@ -50,6 +65,7 @@ impl Vocabulary {
         let bytes = label.as_bytes();
         if bytes.first().is_some_and(u8::is_ascii_digit)
             && let Some(number) = small_number(bytes, 0, bytes.len())
+            && (number as usize) < self.most_numbers
         {
             return (self.known_number(number)).map_or_else(|| self.add_number(number, label), Ok);
         }

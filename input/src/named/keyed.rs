@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::NamedBatch;
 use crate::error::Result;
-use crate::load::{Batch, Loader};
+use crate::load::{Batch, Loader, StoredBatch};
 use crate::pairs::{key_order, key_text, read_field, split_key};
 use crate::reader::Reader;
 
@@ -20,7 +20,8 @@ pub(super) fn read(reader: Reader) -> Result<Vec<NamedBatch>> {
     let mut keys = &keys[..];
     let keys = std::iter::from_fn(|| read_field(&mut keys));
     // The baskets of a long file are coded as the shard's labels.
-    let mut baskets: Vec<_> = keys.zip(loaded.batches.iter().flat_map(Batch::baskets)).collect();
+    let batches: Vec<_> = loaded.batches.iter().map(StoredBatch::read).collect::<Result<_, _>>()?;
+    let mut baskets: Vec<_> = keys.zip(batches.iter().flat_map(Batch::baskets)).collect();
     baskets.par_sort_unstable_by(|(a, _), (b, _)| key_order(a, b));
 
     let batches = baskets.par_chunks(BASKETS_IN_A_BATCH).map(|baskets| {

@@ -135,6 +135,7 @@ fn unpack(loaded: &Loaded) -> Baskets {
     let mut counts = vec![0; loaded.labels.len()];
     let mut baskets = Vec::new();
     for batch in &loaded.batches {
+        let batch = batch.read().unwrap();
         for codes in batch.baskets() {
             let labels: HashSet<u32> = codes.iter().map(|&c| batch.label_of[c as usize]).collect();
             assert_eq!(labels.len(), codes.len());

@@ -2,7 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::block::COPY;
+use super::block::{Block, COPY};
+use super::collector::Open;
+use super::level::Shape;
 
 /// Flat baskets of member numbers, each with at least two members, in any order.
 #[derive(Debug, Default)]
@@ -48,8 +50,9 @@ impl Baskets {
     /// in `table`: a member, `SKIP` or `END`. The last must be `END`.
     ///
     /// Baskets here are so short that a loop over each would spend its time on
-    /// mispredicted branches. These flat loops have none.
-    #[inline(always)]
+    /// mispredicted branches. These flat loops have none. They need no vector
+    /// instructions either, but all the registers, so they are not inlined.
+    #[inline(never)]
     pub(super) fn push_marked(&mut self, entries: &mut [u32], table: &[u32]) {
         let mut kept = 0;
         let whole_fours = entries.len() / 4 * 4;
@@ -94,16 +97,14 @@ impl Baskets {
         self.ends.len()
     }
 
-    /// Members over all baskets.
     #[inline(always)]
-    pub(super) fn entries(&self) -> usize {
-        self.ends.last().map_or(0, |&end| end as usize)
+    pub(super) fn shape(&self) -> Shape {
+        Shape::of(self.iter().map(<[u32]>::len))
     }
 
-    /// Pairs of members that share a basket, with repeats.
-    pub(super) fn pairs(&self) -> u64 {
-        self.iter().map(|basket| (basket.len() as u64).pow(2) - basket.len() as u64).sum::<u64>()
-            / 2
+    /// The memory that it takes now, spare room included.
+    pub(super) fn capacity_bytes(&self) -> usize {
+        (self.members.capacity() + self.ends.capacity()) * size_of::<u32>()
     }
 
     #[inline(always)]
@@ -125,5 +126,40 @@ impl Baskets {
     pub(super) fn into_parts(mut self) -> (Vec<u32>, Vec<u32>) {
         self.members.truncate(self.entries());
         (self.members, self.ends)
+    }
+}
+
+impl Open<1> for Baskets {
+    type Part = Baskets;
+
+    const ENTRY_BYTES: usize = 16;
+
+    #[inline(always)]
+    fn entries(&self) -> usize {
+        self.ends.last().map_or(0, |&end| end as usize)
+    }
+
+    fn close(&mut self, _: usize) -> Baskets {
+        let spare = self.members.capacity() - self.entries();
+        if (COPY..=COPY + self.entries() / 8).contains(&spare) {
+            return std::mem::take(self);
+        }
+        let part = self.to_fit();
+        self.clear();
+        part
+    }
+
+    #[inline(always)]
+    fn bytes(part: &Baskets, family_size: usize) -> usize {
+        Block::bytes(part.entries(), family_size)
+    }
+
+    fn marked(part: &Baskets, family_size: usize) -> Vec<[u32; 1]> {
+        let mut entries = Vec::with_capacity(part.entries() + part.len());
+        for members in part.iter() {
+            entries.extend_from_slice(members.as_chunks().0);
+            entries.push([family_size as u32]);
+        }
+        entries
     }
 }

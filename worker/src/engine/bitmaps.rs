@@ -63,6 +63,22 @@ impl Bitmaps {
         Bitmaps { start, width, in_every_count: 0 }
     }
 
+    /// Bitmaps that are already among some words.
+    #[inline(always)]
+    pub fn at(start: usize, width: usize, in_every_count: u64) -> Bitmaps {
+        Bitmaps { start, width, in_every_count }
+    }
+
+    pub fn in_every_count(&self) -> u64 {
+        self.in_every_count
+    }
+
+    /// The bits that two members have in common.
+    #[inline(always)]
+    pub fn shared(&self, words: &[u64], row: usize, column: usize) -> u64 {
+        shared_bits(self.of(words, row, self.width), self.of(words, column, self.width))
+    }
+
     #[inline(always)]
     fn of<'a>(&self, words: &'a [u64], member: usize, width: usize) -> &'a [u64] {
         &words[self.start + member * width..][..width]
@@ -97,7 +113,7 @@ impl Bitmaps {
 
     /// Appends to `into` the family that `columns` form under `row`.
     #[inline(always)]
-    pub fn project<S: Squeeze>(
+    pub(super) fn project<S: Squeeze>(
         &self,
         words: &[u64],
         row: usize,

@@ -1,7 +1,10 @@
 //! Baskets as lists, indexed by member.
 
+use cobasket_memory::Shortage;
+
 use super::baskets::Baskets;
 use super::kernel::prefetch;
+use super::lists::Lists;
 
 /// Most tails are no longer than this, and are copied at this fixed width, with
 /// no branch that depends on the data.
@@ -79,6 +82,13 @@ impl Block {
         Block { members, starts, lengths, bounds, long_baskets, both_ways }
     }
 
+    /// The memory that a block of this many entries takes.
+    #[inline(always)]
+    pub fn bytes(entries: usize, family_size: usize) -> usize {
+        let words = 2 * entries + family_size + COPY;
+        size_of::<Block>() + words * size_of::<u32>() + entries * size_of::<u8>()
+    }
+
     #[cold]
     fn long_tail(&self, start: u32, member: u32) -> usize {
         let (_, end) =
@@ -128,7 +138,28 @@ pub struct Tails {
 impl Tails {
     /// Hands all the tails of `member` to `take`, in loads. There is at least one load.
     #[inline(always)]
-    pub fn gather(&mut self, blocks: &[Block], member: u32, mut take: impl FnMut(&mut [u32])) {
+    pub fn gather(
+        &mut self,
+        lists: &Lists,
+        member: u32,
+        mut take: impl FnMut(&mut [u32]),
+    ) -> Result<(), Shortage> {
+        match lists {
+            Lists::Blocks(blocks) => self.copy_out(blocks, member, take),
+            Lists::Tape(tape) => {
+                self.len = tape.gather(
+                    member as usize,
+                    &mut self.entries,
+                    #[inline(always)]
+                    |load| take(load.as_flattened_mut()),
+                )?
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn copy_out(&mut self, blocks: &[Block], member: u32, mut take: impl FnMut(&mut [u32])) {
         let family_size = blocks.first().map_or(0, |block| block.bounds.len() - 1);
         if self.entries.len() < LOAD + family_size + COPY {
             self.entries.resize(LOAD + family_size + COPY, 0);

@@ -1,21 +1,21 @@
 //! Answers the requests of a pass.
 
 use std::ops::Range;
-use std::slice;
 use std::sync::Arc;
 
 use cobasket_common::{Candidate, MAX_LEVELS, Request, Tally};
+use cobasket_memory::{Lease, Shortage, Use};
 
 use super::baskets::Baskets;
-use super::bitmaps::{self, Bitmaps};
-use super::block::Block;
-use super::degrees;
-use super::kernel::{Job, Squeeze};
-use super::level::{Family, Form, Level, suits_bitmaps};
-use super::lists;
+use super::kernel::{Job, Kernel, Squeeze};
+use super::level::{Family, Form, Level, Mold};
 use super::shard::Shard;
 use super::tallies::Tallies;
+use super::{bitmaps, degrees, lists};
 use crate::holding::WorkError;
+
+/// What a lane's tables take for each item.
+const BYTES_FOR_AN_ITEM: usize = 16;
 
 /// A request that names a level or candidate that does not exist.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,28 +29,43 @@ pub struct Counter {
     levels: Vec<Level>,
     height: usize,
     workspace: Workspace,
+    /// Covers the workspace.
+    lease: Lease,
 }
 
-#[derive(Default)]
-struct Workspace {
-    both_ways: bool,
+pub(super) struct Workspace {
+    /// For a family of any level but the first.
+    pub mold: Mold,
+    pub kernel: Kernel,
     tallies: Tallies,
-    baskets: Baskets,
-    lists: lists::Scratch,
-    bitmaps: bitmaps::Scratch,
-    degrees: degrees::Scratch,
+    pub baskets: Baskets,
+    pub lists: lists::Scratch,
+    pub bitmaps: bitmaps::Scratch,
+    pub degrees: degrees::Scratch,
 }
 
 impl Counter {
     /// A stack that holds level 0 alone.
     pub fn new(shard: Arc<Shard>) -> Counter {
-        let workspace = Workspace { both_ways: shard.both_ways, ..Workspace::default() };
-        Counter { shard, levels: Vec::new(), height: 0, workspace }
+        let (mold, kernel) = (Mold { purpose: Use::Work, ..shard.mold }, shard.kernel);
+        let (tallies, baskets, lists, bitmaps, degrees) = Default::default();
+        let workspace = Workspace { mold, kernel, tallies, baskets, lists, bitmaps, degrees };
+        Counter { shard, levels: Vec::new(), height: 0, workspace, lease: Lease::default() }
     }
 
     /// Carries out a request. Its reply, if it has one, is in [`Counter::reply`].
     pub fn answer(&mut self, request: &Request<'_>) -> Result<(), WorkError> {
-        Ok(self.shard.kernel.run(Answer { counter: self, request })?)
+        self.shard.kernel.run(Answer { counter: self, request })?;
+        let Workspace { mold, tallies, baskets, .. } = &mut self.workspace;
+        if baskets.capacity_bytes() > mold.slice / 8 {
+            *baskets = Baskets::default();
+        }
+        let bytes = mold.size * BYTES_FOR_AN_ITEM + tallies.bytes() + baskets.capacity_bytes();
+        if !self.lease.insist(bytes) {
+            let what = format!("counting among {} frequent items", mold.size);
+            return Err(Shortage::of_memory(&what, "fewer --threads or runs at once").into());
+        }
+        Ok(())
     }
 
     /// The reply to the last request.
@@ -65,19 +80,19 @@ struct Answer<'a> {
 }
 
 impl Job for Answer<'_> {
-    type Output = Result<(), BadRequest>;
+    type Output = Result<(), WorkError>;
 
     #[inline(always)]
     fn run<S: Squeeze>(self) -> Self::Output {
-        let Counter { shard, levels, height, workspace } = self.counter;
+        let Counter { shard, levels, height, workspace, .. } = self.counter;
         let (Request::Count { level: depth, .. }
         | Request::Recount { level: depth, .. }
         | Request::Extend { level: depth, .. }) = *self.request;
         if depth > *height || depth >= MAX_LEVELS {
-            return Err(BadRequest);
+            return Err(BadRequest.into());
         }
         if levels.len() == depth {
-            levels.push(Level::default());
+            levels.push(Level::new(shard.mold.slice));
         }
         let (below, above) = levels.split_at_mut(depth);
         let level = below.last().unwrap_or(&shard.items);
@@ -89,6 +104,7 @@ impl Job for Answer<'_> {
             }
             Request::Recount { candidates, .. } => workspace.recount(level, candidates),
             Request::Extend { survivors, .. } => {
+                above[..*height - depth].iter_mut().for_each(Level::clear);
                 *height = depth + 1;
                 workspace.extend::<S>(level, survivors, &mut above[0])
             }
@@ -98,17 +114,22 @@ impl Job for Answer<'_> {
 
 impl Workspace {
     #[inline(always)]
-    fn count(&mut self, level: &Level, mut rows: Range<u32>, floor: u64) -> Result<(), BadRequest> {
+    fn count(&mut self, level: &Level, mut rows: Range<u32>, floor: u64) -> Result<(), WorkError> {
+        let Workspace { mold: Mold { both_ways, .. }, kernel, ref mut tallies, .. } = *self;
         while !rows.is_empty() {
             let &Family { first, size, shadows, ref form } =
                 level.family_of(rows.start).ok_or(BadRequest)?;
             // The last member has no later sibling.
-            let last = if self.both_ways { size } else { size - 1 };
+            let last = if both_ways { size } else { size - 1 };
             let own_rows =
                 shadows.max((rows.start - first) as usize)..last.min((rows.end - first) as usize);
             rows.start = first + size as u32;
-            let (tallies, both_ways) = (&mut self.tallies, self.both_ways);
             let columns = |row: usize| if both_ways { 0..size } else { row + 1..size };
+            let mut offer_sums = |row: usize, sums: &[u64]| {
+                let others = columns(row).filter(|&column| column != row);
+                let found = others.map(|column| (first + column as u32, sums[column]));
+                tallies.offer(first + row as u32, floor, size, found);
+            };
             match form {
                 Form::Bitmaps(bitmaps) => {
                     for row in own_rows {
@@ -118,10 +139,10 @@ impl Workspace {
                         bitmaps.count_row(&level.words, first, row, row + 1..size, floor, tallies);
                     }
                 }
-                Form::Lists(blocks) => {
+                Form::Lists(lists) => {
                     for row in own_rows {
                         self.lists.count_row(
-                            blocks,
+                            lists,
                             row,
                             columns(row),
                             floor,
@@ -131,51 +152,44 @@ impl Workspace {
                                 });
                                 tallies.offer(first + row as u32, floor, reached.len(), found);
                             },
-                        );
+                        )?;
                     }
                 }
                 Form::Degrees(degrees) => {
-                    degrees.count(size, own_rows, both_ways, &mut self.degrees, |row, sums| {
-                        let others = columns(row).filter(|&column| column != row);
-                        let found = others.map(|column| (first + column as u32, sums[column]));
-                        tallies.offer(first + row as u32, floor, size, found);
-                    });
+                    degrees.count(size, own_rows, both_ways, &mut self.degrees, offer_sums)
                 }
+                Form::Stored(stored) => stored.count(own_rows, kernel, &mut offer_sums)?,
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn recount(&mut self, level: &Level, candidates: &[Candidate]) -> Result<(), BadRequest> {
+    fn recount(&mut self, level: &Level, candidates: &[Candidate]) -> Result<(), WorkError> {
+        let Workspace { mold: Mold { both_ways, .. }, kernel, ref mut tallies, .. } = *self;
         for candidates in candidates.chunk_by(|a, b| a.row == b.row) {
             let (&Family { first, size, ref form, .. }, row, columns) =
-                locate(level, candidates, self.both_ways)?;
+                locate(level, candidates, both_ways)?;
+            let mut offer_sums = |_, sums: &[u64]| {
+                let found = columns.clone().map(|column| (first + column as u32, sums[column]));
+                tallies.offer(first + row as u32, 0, candidates.len(), found);
+            };
             match form {
                 Form::Bitmaps(bitmaps) => {
-                    bitmaps.count_row(&level.words, first, row, columns, 0, &mut self.tallies);
+                    bitmaps.count_row(&level.words, first, row, columns, 0, tallies);
                 }
-                Form::Lists(blocks) => {
-                    let all = if self.both_ways { 0..size } else { row + 1..size };
-                    self.lists.count_row(blocks, row, all, u64::MAX, |counts, _| {
+                Form::Lists(lists) => {
+                    let all = if both_ways { 0..size } else { row + 1..size };
+                    self.lists.count_row(lists, row, all, u64::MAX, |counts, _| {
                         let found =
                             columns.map(|column| (first + column as u32, counts[column].into()));
-                        self.tallies.offer(first + row as u32, 0, candidates.len(), found);
-                    });
+                        tallies.offer(first + row as u32, 0, candidates.len(), found);
+                    })?;
                 }
                 Form::Degrees(degrees) => {
-                    degrees.count(
-                        size,
-                        row..row + 1,
-                        self.both_ways,
-                        &mut self.degrees,
-                        |_, sums| {
-                            let found =
-                                columns.clone().map(|column| (first + column as u32, sums[column]));
-                            self.tallies.offer(first + row as u32, 0, candidates.len(), found);
-                        },
-                    );
+                    degrees.count(size, row..row + 1, both_ways, &mut self.degrees, offer_sums)
                 }
+                Form::Stored(stored) => stored.count(row..row + 1, kernel, &mut offer_sums)?,
             }
         }
         Ok(())
@@ -187,34 +201,12 @@ impl Workspace {
         level: &Level,
         survivors: &[Candidate],
         next: &mut Level,
-    ) -> Result<(), BadRequest> {
-        next.clear();
+    ) -> Result<(), WorkError> {
         for survivors in survivors.chunk_by(|a, b| a.row == b.row) {
-            let (parent, row, columns) = locate(level, survivors, self.both_ways)?;
+            let (parent, row, columns) = locate(level, survivors, self.mold.both_ways)?;
             let shadows = columns.clone().take_while(|&column| column < row).count();
-            let size = survivors.len();
-            let form = match &parent.form {
-                Form::Bitmaps(bitmaps) => Form::Bitmaps(bitmaps.project::<S>(
-                    &level.words,
-                    row,
-                    columns,
-                    &mut self.bitmaps,
-                    &mut next.words,
-                )),
-                Form::Lists(blocks) => {
-                    self.lists.project(blocks, parent.size, row as u32, columns, &mut self.baskets);
-                    let baskets = slice::from_ref(&self.baskets);
-                    if suits_bitmaps(baskets, size) {
-                        Form::Bitmaps(Bitmaps::new(baskets, size, &mut next.words))
-                    } else {
-                        Form::Lists(vec![Block::new(self.baskets.to_fit(), size, self.both_ways)])
-                    }
-                }
-                Form::Degrees(degrees) => {
-                    Form::Degrees(degrees.project(row, columns, &mut self.degrees))
-                }
-            };
-            next.push(size, shadows, form);
+            let form = self.project::<S>(parent, &level.words, row, columns, next)?;
+            next.push(survivors.len(), shadows, form);
         }
         Ok(())
     }

@@ -1,16 +1,22 @@
 //! A level as a worker holds it: each family with the baskets that matter to it.
 
-use super::baskets::Baskets;
-use super::bitmaps::{Bitmaps, width_for};
-use super::block::Block;
-use super::degrees::Degrees;
+use cobasket_memory::{Lease, Use};
 
-#[derive(Default)]
+use super::bitmaps::{Bitmaps, width_for};
+use super::degrees::Degrees;
+use super::lists::Lists;
+use super::stored::Stored;
+
 pub struct Level {
     families: Vec<Family>,
     family_of_member: Vec<u32>,
     /// The bitmaps of all families.
     pub words: Vec<u64>,
+    /// What the families take.
+    bytes: usize,
+    /// Grows in steps, as most families are tiny.
+    lease: Lease,
+    slice: usize,
 }
 
 pub struct Family {
@@ -25,15 +31,71 @@ pub struct Family {
 /// How a family keeps its baskets.
 pub enum Form {
     Bitmaps(Bitmaps),
-    Lists(Vec<Block>),
+    Lists(Lists),
     Degrees(Degrees),
+    Stored(Box<Stored>),
+}
+
+/// What is known of a family before it has any basket.
+#[derive(Clone, Copy)]
+pub struct Mold {
+    pub size: usize,
+    pub both_ways: bool,
+    /// [`Use::Index`] for level 0.
+    pub purpose: Use,
+    /// See [`cobasket_memory::slice`].
+    pub slice: usize,
+}
+
+impl Mold {
+    /// The threads that build it. Above level 0, the others have lanes of their own.
+    pub fn threads(self) -> usize {
+        if self.purpose == Use::Index { rayon::current_num_threads() } else { 1 }
+    }
 }
 
 impl Level {
+    pub fn new(slice: usize) -> Level {
+        let (families, family_of_member, words) = Default::default();
+        Level { families, family_of_member, words, bytes: 0, lease: Lease::default(), slice }
+    }
+
     pub fn clear(&mut self) {
         self.families.clear();
         self.family_of_member.clear();
         self.words.clear();
+        if self.words.capacity() * size_of::<u64>() > self.slice / 4 {
+            self.words = Vec::new();
+        }
+        self.bytes = self.words.capacity() * size_of::<u64>();
+        self.lease.shrink_to(self.bytes + self.step());
+    }
+
+    /// Books a family of this many bytes, unless it is too large to be held in one piece.
+    #[inline(always)]
+    pub fn admits(&mut self, bytes: usize) -> bool {
+        let fits = self.bytes + bytes <= self.lease.bytes() || self.grow(bytes);
+        self.bytes += if fits { bytes } else { 0 };
+        fits
+    }
+
+    #[cold]
+    fn grow(&mut self, family: usize) -> bool {
+        let wanted = self.bytes + family + self.step();
+        let is_too_small_for_disk = family <= self.slice / 64;
+        family <= self.slice
+            && (self.lease.cover(wanted, Use::Work)
+                || is_too_small_for_disk && self.lease.insist(wanted))
+    }
+
+    fn step(&self) -> usize {
+        (self.slice / 64).min(1 << 20)
+    }
+
+    /// Books a family that brings its own lease.
+    pub fn keep(&mut self, lease: Lease) {
+        self.bytes += lease.bytes();
+        self.lease.absorb(lease);
     }
 
     #[inline(always)]
@@ -50,17 +112,51 @@ impl Level {
     }
 }
 
+/// What the cost of counting some baskets depends on.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    pub baskets: u64,
+    pub entries: u64,
+    /// Pairs of members that share a basket, with repeats.
+    pub pairs: u64,
+}
+
+impl Shape {
+    /// Of baskets with these lengths.
+    #[inline(always)]
+    pub fn of(lengths: impl Iterator<Item = usize>) -> Shape {
+        let add = |sum: Shape, length: usize| {
+            let entries = length as u64;
+            sum.plus(Shape { baskets: 1, entries, pairs: (entries * entries - entries) / 2 })
+        };
+        lengths.fold(Shape::default(), add)
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Shape) -> Shape {
+        Shape {
+            baskets: self.baskets + other.baskets,
+            entries: self.entries + other.entries,
+            pairs: self.pairs + other.pairs,
+        }
+    }
+
+    /// A shape that costs as much in memory as this one would as lists on disk.
+    pub fn on_disk(self) -> Shape {
+        Shape { entries: self.entries * 4, pairs: self.pairs * 4, ..self }
+    }
+}
+
 /// Whether a family with these baskets is counted faster as bitmaps than as lists.
 #[inline(always)]
-pub fn suits_bitmaps(parts: &[Baskets], family_size: usize) -> bool {
+pub fn suits_bitmaps(shape: Shape, family_size: usize) -> bool {
     // Costs in units of one word ANDed and counted, fitted to the benchmark.
     const CANDIDATE: u64 = 2;
     const PAIR_IN_A_LIST: u64 = 2;
     const ENTRY_IN_A_LIST: u64 = 24;
 
-    let width = width_for(parts.iter().map(Baskets::len).sum()) as u64;
+    let width = width_for(shape.baskets as usize) as u64;
     let candidates = (family_size as u64).pow(2) / 2;
-    let as_lists =
-        |part: &Baskets| part.pairs() * PAIR_IN_A_LIST + part.entries() as u64 * ENTRY_IN_A_LIST;
-    candidates.saturating_mul(width + CANDIDATE) <= parts.iter().map(as_lists).sum()
+    let as_lists = shape.pairs * PAIR_IN_A_LIST + shape.entries * ENTRY_IN_A_LIST;
+    candidates.saturating_mul(width + CANDIDATE) <= as_lists
 }

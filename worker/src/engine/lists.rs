@@ -3,11 +3,21 @@
 
 use std::ops::Range;
 
+use cobasket_memory::Shortage;
+
 use super::baskets::Baskets;
 use super::block::{Block, Tails, count_each};
+use super::collector::Collector;
+use super::stored::Tape;
 
 /// Clearing this many counts in a row costs about as much as clearing a scattered one.
 const COUNTS_PER_ENTRY: usize = 24;
+
+/// Where the tails of a family's members are.
+pub enum Lists {
+    Blocks(Vec<Block>),
+    Tape(Box<Tape<1>>),
+}
 
 /// Tables with an entry for each member, which are left clean after each use.
 #[derive(Default)]
@@ -24,12 +34,12 @@ impl Scratch {
     #[inline(always)]
     pub fn count_row(
         &mut self,
-        blocks: &[Block],
+        lists: &Lists,
         row: usize,
         columns: Range<usize>,
         floor: u64,
         read: impl FnOnce(&[u32], &[u32]),
-    ) {
+    ) -> Result<(), Shortage> {
         let family_size = columns.end;
         if self.counts.len() <= family_size {
             self.counts.resize(family_size + 1, 0);
@@ -41,14 +51,14 @@ impl Scratch {
 
         let mut loads = 0;
         self.tails.gather(
-            blocks,
+            lists,
             row as u32,
             #[inline(always)]
             |entries| {
                 loads += 1;
                 count_each(entries, counts);
             },
-        );
+        )?;
         // Neither the row itself nor the mark between tails is a column.
         (counts[row], counts[family_size]) = (0, 0);
 
@@ -64,19 +74,21 @@ impl Scratch {
             read(counts, reached);
             counts[columns].fill(0);
         }
+        Ok(())
     }
 
     /// Fills `into` with the baskets that hold `row`, cut down to `columns`,
-    /// which become members 0, 1, 2 and so on.
+    /// which become members 0, 1, 2 and so on. If they are many, `overflow` takes the first ones.
     #[inline(always)]
     pub fn project(
         &mut self,
-        blocks: &[Block],
+        lists: &Lists,
         family_size: usize,
         row: u32,
         columns: impl Iterator<Item = usize> + Clone,
         into: &mut Baskets,
-    ) {
+        overflow: &Collector<Baskets, 1>,
+    ) -> Result<(), Shortage> {
         if self.renumbered.len() <= family_size {
             self.renumbered.resize(family_size + 1, Baskets::SKIP);
         }
@@ -85,12 +97,16 @@ impl Scratch {
         renumbered[family_size] = Baskets::END;
         into.clear();
         self.tails.gather(
-            blocks,
+            lists,
             row,
             #[inline(always)]
-            |entries| into.push_marked(entries, renumbered),
-        );
+            |entries| {
+                into.push_marked(entries, renumbered);
+                overflow.take_if_full(into);
+            },
+        )?;
         columns.chain([family_size]).for_each(|column| renumbered[column] = Baskets::SKIP);
+        Ok(())
     }
 }
 

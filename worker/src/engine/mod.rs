@@ -4,19 +4,23 @@
 mod baskets;
 mod bitmaps;
 mod block;
+mod collector;
 mod counter;
 mod degrees;
 mod kernel;
 mod level;
 mod lists;
+mod project;
 mod shard;
+mod stored;
 mod tallies;
 
 pub use baskets::Baskets;
+pub use collector::Collector;
 pub use counter::{BadRequest, Counter};
-pub use degrees::{Graded, GradedBaskets, GradedBlock};
+pub use degrees::{Graded, GradedBaskets};
 pub use kernel::Kernel;
-pub use shard::Shard;
+pub use shard::{Intake, Shard};
 
 #[cfg(test)]
 mod tests;

@@ -1,48 +1,89 @@
 //! One worker's share of the baskets, ready to be counted.
 
 use cobasket_common::TNorm;
-use rayon::prelude::*;
+use cobasket_memory::{Shortage, Use};
 
 use super::baskets::Baskets;
-use super::bitmaps::Bitmaps;
-use super::block::Block;
-use super::degrees::{Degrees, GradedBlock};
+use super::collector::Collector;
+use super::degrees::GradedBaskets;
 use super::kernel::Kernel;
-use super::level::{Form, Level, suits_bitmaps};
+use super::level::{Form, Level, Mold};
 
 /// Level 0 of every [`Counter`](super::Counter): the frequent items.
 pub struct Shard {
     pub(super) items: Level,
-    pub(super) both_ways: bool,
+    pub(super) mold: Mold,
     pub(super) kernel: Kernel,
+}
+
+/// Takes the baskets of a [`Shard`], from any number of threads.
+pub struct Intake<'a>(pub(crate) &'a Collector<Baskets, 1>);
+
+impl Intake<'_> {
+    /// Takes the baskets if they have become many. To be called between baskets.
+    #[inline(always)]
+    pub fn take_if_full(&self, baskets: &mut Baskets) {
+        self.0.take_if_full(baskets);
+    }
+
+    /// Takes the last of some baskets, and fails if any could not be kept.
+    pub fn take(&self, mut baskets: Baskets) -> Result<(), Shortage> {
+        self.0.take(&mut baskets);
+        self.0.check()
+    }
 }
 
 impl Shard {
     /// Indexes baskets of item ids below `items`. With `both_ways`, each row will be
     /// counted against its earlier siblings too.
+    ///
+    /// # Panics
+    ///
+    /// If they fit neither in memory nor on disk, which [`Shard::collect`] reports instead.
     pub fn new(parts: Vec<Baskets>, items: usize, both_ways: bool, kernel: Kernel) -> Shard {
-        let mut level = Level::default();
-        let form = if suits_bitmaps(&parts, items) {
-            Form::Bitmaps(Bitmaps::new(&parts, items, &mut level.words))
-        } else {
-            Form::Lists(
-                parts.into_par_iter().map(|part| Block::new(part, items, both_ways)).collect(),
-            )
-        };
-        level.push(items, 0, form);
-        Shard { items: level, both_ways, kernel }
+        let fill = |intake: Intake<'_>| parts.into_iter().try_for_each(|part| intake.take(part));
+        Shard::collect(items, both_ways, kernel, fill).expect("there is room for the baskets")
     }
 
-    /// As [`Shard::new`], for baskets that hold their items to a degree.
+    /// As [`Shard::new`], for baskets that need not fit in memory together.
+    pub fn collect(
+        items: usize,
+        both_ways: bool,
+        kernel: Kernel,
+        fill: impl FnOnce(Intake<'_>) -> Result<(), Shortage>,
+    ) -> Result<Shard, Shortage> {
+        Shard::build(items, both_ways, kernel, |mold, level| {
+            let collector = Collector::new(mold);
+            fill(Intake(&collector))?;
+            collector.finish(level)
+        })
+    }
+
+    /// As [`Shard::collect`], for baskets that hold their items to a degree.
     pub(crate) fn of_degrees(
-        blocks: Vec<GradedBlock>,
         t_norm: TNorm,
         items: usize,
         both_ways: bool,
         kernel: Kernel,
-    ) -> Shard {
-        let mut level = Level::default();
-        level.push(items, 0, Form::Degrees(Degrees { t_norm, blocks }));
-        Shard { items: level, both_ways, kernel }
+        fill: impl FnOnce(&Collector<GradedBaskets, 2>) -> Result<(), Shortage>,
+    ) -> Result<Shard, Shortage> {
+        Shard::build(items, both_ways, kernel, |mold, level| {
+            let collector = Collector::new(mold);
+            fill(&collector)?;
+            collector.finish_graded(t_norm, level)
+        })
+    }
+
+    fn build(
+        size: usize,
+        both_ways: bool,
+        kernel: Kernel,
+        form: impl FnOnce(Mold, &mut Level) -> Result<Form, Shortage>,
+    ) -> Result<Shard, Shortage> {
+        let mold = Mold { size, both_ways, purpose: Use::Index, slice: cobasket_memory::slice() };
+        let mut items = Level::new(mold.slice);
+        let form = form(mold, &mut items)?;
+        items.push(size, 0, form);
+        Ok(Shard { items, mold, kernel })
     }
 }

@@ -19,6 +19,10 @@ impl Tallies {
         &self.slots[..self.len]
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..])
+    }
+
     /// Offers at most `most` columns of one row, each with its count.
     #[inline(always)]
     pub fn offer(

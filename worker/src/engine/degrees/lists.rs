@@ -31,6 +31,16 @@ impl Lists {
         Lists { baskets, holders, bounds }
     }
 
+    pub fn baskets(&self) -> &GradedBaskets {
+        &self.baskets
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.baskets.capacity_bytes()
+            + size_of_val(&self.holders[..])
+            + size_of_val(&self.bounds[..])
+    }
+
     /// Each basket that holds `row`, with its degree of the shared items and the row together.
     #[inline(always)]
     fn holding<N: Norm>(&self, row: usize) -> impl Iterator<Item = (u32, &[Graded])> {

@@ -3,6 +3,7 @@
 //! Each basket has a *weight*: its degree of the items that the family shares. Members keep
 //! their own degrees, so a product takes its factors in the order of the items.
 
+mod baskets;
 mod lists;
 mod norm;
 mod vectors;
@@ -11,53 +12,16 @@ use std::ops::Range;
 
 use cobasket_common::TNorm;
 
+pub use baskets::{Graded, GradedBaskets};
+pub use norm::combine;
+pub use vectors::{Scratch as VectorScratch, Vectors};
+
+use super::level::Shape;
 use lists::Lists;
-use norm::{Min, Norm, Product};
-use vectors::Vectors;
+use norm::{Min, Product};
 
 /// The sums of this many candidates are collected at a time.
 const SUMS_AT_ONCE: usize = 1 << 14;
-
-/// A member of a basket, and how far the basket holds it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Graded {
-    /// Its number.
-    pub member: u32,
-    /// Up to [`WHOLE_DEGREE`](cobasket_common::WHOLE_DEGREE).
-    pub degree: u32,
-}
-
-/// Flat baskets, each with a weight and at least two members, in any order.
-#[derive(Default)]
-pub struct GradedBaskets {
-    entries: Vec<Graded>,
-    ends: Vec<u32>,
-    weights: Vec<u32>,
-}
-
-impl GradedBaskets {
-    /// Adds a basket, unless it holds no candidate.
-    #[inline(always)]
-    pub fn push(&mut self, weight: u32, entries: impl Iterator<Item = Graded>) {
-        let start = self.entries.len();
-        self.entries.extend(entries);
-        if self.entries.len() - start < 2 || weight == 0 {
-            return self.entries.truncate(start);
-        }
-        self.ends.push(self.entries.len() as u32);
-        self.weights.push(weight);
-    }
-
-    #[inline(always)]
-    fn get(&self, basket: usize) -> &[Graded] {
-        let start = basket.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.entries[start as usize..self.ends[basket] as usize]
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &[Graded]> {
-        (0..self.ends.len()).map(|basket| self.get(basket))
-    }
-}
 
 /// Some of a family's baskets, in whichever form is counted faster.
 pub struct GradedBlock(Form);
@@ -67,21 +31,19 @@ enum Form {
     Lists(Lists),
 }
 
-impl GradedBlock {
-    /// The members of `baskets` must be below `family_size`.
-    pub fn new(baskets: GradedBaskets, family_size: usize) -> GradedBlock {
-        // One step through a list costs about as much as this many lanes of a vector.
-        const LANES_PER_STEP: u64 = 24;
-
-        let as_vectors = (family_size as u64).pow(2) / 2;
-        let steps: u64 = baskets.iter().map(|basket| (basket.len() as u64).pow(2)).sum();
-        GradedBlock(
-            match as_vectors.saturating_mul(baskets.ends.len() as u64) <= steps * LANES_PER_STEP {
-                true => Form::Vectors(Vectors::new(&baskets, family_size)),
-                false => Form::Lists(Lists::new(baskets, family_size)),
-            },
-        )
+impl From<Vectors> for GradedBlock {
+    fn from(vectors: Vectors) -> GradedBlock {
+        GradedBlock(Form::Vectors(vectors))
     }
+}
+
+/// Whether baskets with degrees are counted faster as vectors than as lists.
+pub fn suits_vectors(shape: Shape, family_size: usize) -> bool {
+    // One step through a list costs about as much as this many lanes of a vector.
+    const LANES_PER_STEP: u64 = 24;
+
+    let as_vectors = ((family_size as u64).pow(2) / 2).saturating_mul(shape.baskets);
+    as_vectors <= (2 * shape.pairs + shape.entries) * LANES_PER_STEP
 }
 
 /// All the baskets of one family.
@@ -115,60 +77,56 @@ impl Degrees {
             scratch.sums.clear();
             scratch.sums.resize(rows.len() * family_size, 0);
             for block in &self.blocks {
-                match self.t_norm {
-                    TNorm::Min => block.count::<Min>(rows.clone(), both_ways, scratch),
-                    TNorm::Product => block.count::<Product>(rows.clone(), both_ways, scratch),
-                }
+                block.count(self.t_norm, rows.clone(), both_ways, scratch);
             }
             rows.zip(scratch.sums.chunks(family_size)).for_each(|(row, sums)| each(row, sums));
         }
     }
-
-    /// The family that `columns` form under `row`.
-    #[inline(always)]
-    pub fn project(
-        &self,
-        row: usize,
-        columns: impl ExactSizeIterator<Item = usize> + Clone,
-        scratch: &mut Scratch,
-    ) -> Degrees {
-        let mut blocks = Vec::with_capacity(self.blocks.len());
-        for block in &self.blocks {
-            blocks.push(match self.t_norm {
-                TNorm::Min => block.project::<Min>(row, columns.clone(), scratch),
-                TNorm::Product => block.project::<Product>(row, columns.clone(), scratch),
-            });
-        }
-        Degrees { blocks, ..*self }
-    }
 }
 
 impl GradedBlock {
-    #[inline(always)]
-    fn count<N: Norm>(&self, rows: Range<usize>, both_ways: bool, scratch: &mut Scratch) {
-        match &self.0 {
-            Form::Vectors(vectors) => {
-                vectors.count::<N>(rows, both_ways, &mut scratch.vectors, &mut scratch.sums)
-            }
-            Form::Lists(lists) => lists.count::<N>(rows, &mut scratch.sums),
+    /// The members of `baskets` must be below `family_size`.
+    fn new(baskets: GradedBaskets, family_size: usize) -> GradedBlock {
+        match suits_vectors(Shape::of(baskets.iter().map(<[_]>::len)), family_size) {
+            true => Vectors::new(&baskets, family_size).into(),
+            false => GradedBlock(Form::Lists(Lists::new(baskets, family_size))),
         }
     }
 
     #[inline(always)]
-    fn project<N: Norm>(
+    pub fn bytes(&self) -> usize {
+        size_of::<GradedBlock>()
+            + match &self.0 {
+                Form::Vectors(vectors) => size_of_val(vectors.degrees()),
+                Form::Lists(lists) => lists.bytes(),
+            }
+    }
+
+    #[inline(always)]
+    fn count(&self, t_norm: TNorm, rows: Range<usize>, both_ways: bool, scratch: &mut Scratch) {
+        let Scratch { sums, vectors: scratch, .. } = scratch;
+        match (&self.0, t_norm) {
+            (Form::Vectors(vectors), _) => vectors.count(t_norm, rows, both_ways, scratch, sums),
+            (Form::Lists(lists), TNorm::Min) => lists.count::<Min>(rows, sums),
+            (Form::Lists(lists), TNorm::Product) => lists.count::<Product>(rows, sums),
+        }
+    }
+
+    /// This block's share of the family that `columns` form under `row`.
+    #[inline(always)]
+    pub fn project(
         &self,
+        t_norm: TNorm,
         row: usize,
         columns: impl ExactSizeIterator<Item = usize> + Clone,
         scratch: &mut Scratch,
     ) -> GradedBlock {
-        match &self.0 {
-            Form::Vectors(vectors) => {
-                GradedBlock(Form::Vectors(vectors.project::<N>(row, columns, &mut scratch.vectors)))
-            }
-            Form::Lists(lists) => GradedBlock::new(
-                lists.project::<N>(row, columns.clone(), &mut scratch.renumbered),
-                columns.len(),
-            ),
-        }
+        let (size, Scratch { vectors: scratch, renumbered, .. }) = (columns.len(), scratch);
+        let baskets = match (&self.0, t_norm) {
+            (Form::Vectors(it), _) => return it.project(t_norm, row, columns, scratch).into(),
+            (Form::Lists(it), TNorm::Min) => it.project::<Min>(row, columns, renumbered),
+            (Form::Lists(it), TNorm::Product) => it.project::<Product>(row, columns, renumbered),
+        };
+        GradedBlock::new(baskets, size)
     }
 }

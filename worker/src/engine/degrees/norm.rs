@@ -1,9 +1,18 @@
 //! The t-norms, written so that a loop over them becomes vector instructions.
 
-use cobasket_common::WHOLE_DEGREE;
+use cobasket_common::{TNorm, WHOLE_DEGREE};
 
 pub trait Norm {
     fn of(a: u32, b: u32) -> u32;
+}
+
+/// For a loop that would gain nothing from vector instructions.
+#[inline(always)]
+pub fn combine(t_norm: TNorm, a: u32, b: u32) -> u32 {
+    match t_norm {
+        TNorm::Min => Min::of(a, b),
+        TNorm::Product => Product::of(a, b),
+    }
 }
 
 pub struct Min;

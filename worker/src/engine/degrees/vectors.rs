@@ -1,9 +1,11 @@
 //! Dense degrees, as one vector for each member.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
-use super::GradedBaskets;
-use super::norm::Norm;
+use cobasket_common::TNorm;
+
+use super::norm::{Min, Norm, Product};
+use super::{Graded, GradedBaskets};
 
 /// Baskets counted at a time. Their degrees stay in cache, and their sum fits 32 bits.
 const STRETCH: usize = 2048;
@@ -11,12 +13,12 @@ const STRETCH: usize = 2048;
 /// A vector is padded with zeros to a multiple of this, so that loops have no remainder.
 const LANES: usize = 16;
 
-pub struct Vectors {
+pub struct Vectors<D = Vec<u32>> {
     /// Baskets, with the padding.
     width: usize,
     members: usize,
     /// The weights, then each member's degrees.
-    degrees: Vec<u32>,
+    degrees: D,
 }
 
 #[derive(Default)]
@@ -36,6 +38,30 @@ impl Vectors {
             }
         }
         Vectors { width, members, degrees }
+    }
+
+    /// The inverse of [`Vectors::new`].
+    pub fn to_baskets(&self) -> GradedBaskets {
+        let mut baskets = GradedBaskets::default();
+        for (basket, &weight) in self.degrees[..self.width].iter().enumerate() {
+            let entry = |member| Graded { member: member as u32, degree: self.of(member)[basket] };
+            baskets.push(weight, (0..self.members).map(entry).filter(|entry| entry.degree > 0));
+        }
+        baskets
+    }
+}
+
+impl<D: Deref<Target = [u32]>> Vectors<D> {
+    /// The inverse of [`Vectors::degrees`].
+    #[inline(always)]
+    pub fn over(degrees: D, members: usize) -> Self {
+        Vectors { width: degrees.len() / (members + 1), members, degrees }
+    }
+
+    /// The weights, then each member's degrees.
+    #[inline(always)]
+    pub fn degrees(&self) -> &[u32] {
+        &self.degrees
     }
 
     #[inline(always)]
@@ -64,7 +90,22 @@ impl Vectors {
 
     /// Adds to `sums`, which has a line for each of `rows` and in it a place for each member.
     #[inline(always)]
-    pub fn count<N: Norm>(
+    pub fn count(
+        &self,
+        t_norm: TNorm,
+        rows: Range<usize>,
+        both_ways: bool,
+        scratch: &mut Scratch,
+        sums: &mut [u64],
+    ) {
+        match t_norm {
+            TNorm::Min => self.count_by::<Min>(rows, both_ways, scratch, sums),
+            TNorm::Product => self.count_by::<Product>(rows, both_ways, scratch, sums),
+        }
+    }
+
+    #[inline(always)]
+    fn count_by<N: Norm>(
         &self,
         rows: Range<usize>,
         both_ways: bool,
@@ -85,14 +126,18 @@ impl Vectors {
 
     /// The family that `columns` form under `row`, without the baskets that lack the row.
     #[inline(always)]
-    pub fn project<N: Norm>(
+    pub fn project(
         &self,
+        t_norm: TNorm,
         row: usize,
         columns: impl ExactSizeIterator<Item = usize>,
         scratch: &mut Scratch,
     ) -> Vectors {
         let members = columns.len();
-        let weights = self.weigh::<N>(row, 0..self.width, &mut scratch.weights);
+        let weights = match t_norm {
+            TNorm::Min => self.weigh::<Min>(row, 0..self.width, &mut scratch.weights),
+            TNorm::Product => self.weigh::<Product>(row, 0..self.width, &mut scratch.weights),
+        };
         let held = weights.iter().filter(|&&weight| weight > 0).count();
         let vectors = [weights].into_iter().chain(columns.map(|column| self.of(column)));
 

@@ -1,0 +1,127 @@
+//! The rows of a long file, waiting to be grouped.
+//!
+//! One table of all keys would miss the cache on every row of a shuffled file, and might not fit
+//! in memory. So rows are appended to partitions by the hash of their key.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+
+use cobasket_memory::{Extent, Lease, Shortage, Stash, Use};
+
+use crate::pairs::{self, read_field, read_number, write_field, write_number};
+
+pub(super) const PARTITIONS: usize = 256;
+
+/// Stands for a blank item, which is no item but makes its basket count.
+const NO_ITEM: u32 = u32::MAX;
+
+/// Coded items with their keys.
+#[derive(Default)]
+pub(super) struct KeyedItems {
+    /// Each row is a key, a file number and a code; or an empty key and a code, to repeat a key.
+    partitions: Vec<Vec<u8>>,
+    lease: Lease,
+    /// Earlier rows, each with the number of their partition.
+    spilled: Vec<(usize, Extent)>,
+    pub file_names: BTreeMap<u32, Arc<str>>,
+}
+
+/// Some of one parser's rows in one partition.
+pub(super) struct Part {
+    pub rows: Stash<u8>,
+    /// The shard's label for each of their codes.
+    pub label_of: Arc<[u32]>,
+}
+
+impl KeyedItems {
+    pub fn is_empty(&self) -> bool {
+        self.partitions.is_empty()
+    }
+
+    /// Must come before the file's rows.
+    pub fn name_file(&mut self, number: u32, name: &Arc<str>) {
+        self.partitions.resize(PARTITIONS, Vec::new());
+        self.file_names.insert(number, name.clone());
+    }
+
+    #[inline]
+    pub fn partition_of(key: &[u8]) -> usize {
+        pairs::stable_hash(key) as usize % PARTITIONS
+    }
+
+    #[inline]
+    pub fn push(&mut self, partition: usize, key: &[u8], file: u32, code: Option<u32>) {
+        write_row(&mut self.partitions[partition], key, file, code.unwrap_or(NO_ITEM));
+    }
+
+    /// To be called between blocks, where no row repeats the key before it.
+    pub fn keep_to_budget(&mut self) -> Result<(), Shortage> {
+        let bytes = self.partitions.iter().map(Vec::capacity).sum();
+        if self.lease.cover(bytes, Use::Input) || bytes <= cobasket_memory::slice() {
+            return Ok(());
+        }
+        for (partition, rows) in self.partitions.iter_mut().enumerate() {
+            if !rows.is_empty() {
+                self.spilled.push((partition, Extent::holding(&mem::take(rows))?));
+            }
+        }
+        self.lease.shrink_to(0);
+        Ok(())
+    }
+
+    /// Adds the rows to the parts of each partition.
+    pub fn deal(self, label_of: &Arc<[u32]>, partitions: &mut [Vec<Part>]) -> Result<(), Shortage> {
+        drop(self.lease);
+        let part = |rows| Part { rows, label_of: label_of.clone() };
+        for (partition, extent) in self.spilled {
+            partitions[partition].push(part(Stash::Disk(extent)));
+        }
+        for (parts, rows) in partitions.iter_mut().zip(self.partitions) {
+            parts.push(part(Stash::new(rows, Use::Input)?));
+        }
+        Ok(())
+    }
+}
+
+/// Cuts a partition into smaller ones on disk, by more of the hash.
+pub(super) fn split(parts: Vec<Part>, ways: usize) -> Result<Vec<Vec<Part>>, Shortage> {
+    let mut smaller: Vec<Vec<Part>> = (0..ways).map(|_| Vec::new()).collect();
+    let mut buffers = vec![Vec::new(); ways];
+    for Part { rows, label_of } in parts {
+        let mut way = 0;
+        for (key, file, code) in read_rows(&rows.read()?) {
+            if !key.is_empty() {
+                way = pairs::stable_hash(key) as u32 as usize / PARTITIONS % ways;
+            }
+            write_row(&mut buffers[way], key, file, code);
+        }
+        for (parts, buffer) in smaller.iter_mut().zip(&mut buffers).filter(|it| !it.1.is_empty()) {
+            let rows = Stash::Disk(Extent::holding(buffer)?);
+            parts.push(Part { rows, label_of: label_of.clone() });
+            buffer.clear();
+        }
+    }
+    Ok(smaller)
+}
+
+#[inline(always)]
+fn write_row(bytes: &mut Vec<u8>, key: &[u8], file: u32, code: u32) {
+    write_field(bytes, key);
+    if !key.is_empty() {
+        write_number(bytes, file as usize);
+    }
+    bytes.extend_from_slice(&code.to_le_bytes());
+}
+
+/// The key, file and code of each row. An empty key repeats the one before, and has no file.
+#[inline(always)]
+pub(super) fn read_rows(mut bytes: &[u8]) -> impl Iterator<Item = (&[u8], u32, u32)> {
+    std::iter::from_fn(move || {
+        let key = read_field(&mut bytes)?;
+        let file = if key.is_empty() { 0 } else { read_number(&mut bytes)? as u32 };
+        let code;
+        (code, bytes) = bytes.split_first_chunk()?;
+        Some((key, file, u32::from_le_bytes(*code)))
+    })
+}

@@ -1,0 +1,89 @@
+//! Baskets with degrees, on their way to becoming vectors or lists.
+
+use super::{Form, GradedBlock};
+use crate::engine::collector::Open;
+
+/// A member of a basket, and how far the basket holds it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Graded {
+    /// Its number.
+    pub member: u32,
+    /// Up to [`WHOLE_DEGREE`](cobasket_common::WHOLE_DEGREE).
+    pub degree: u32,
+}
+
+/// Flat baskets, each with a weight and at least two members, in any order.
+#[derive(Default)]
+pub struct GradedBaskets {
+    pub(super) entries: Vec<Graded>,
+    ends: Vec<u32>,
+    pub(super) weights: Vec<u32>,
+}
+
+impl GradedBaskets {
+    /// Adds a basket, unless it holds no candidate.
+    #[inline(always)]
+    pub fn push(&mut self, weight: u32, entries: impl Iterator<Item = Graded>) {
+        let start = self.entries.len();
+        self.entries.extend(entries);
+        if self.entries.len() - start < 2 || weight == 0 {
+            return self.entries.truncate(start);
+        }
+        self.ends.push(self.entries.len() as u32);
+        self.weights.push(weight);
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, basket: usize) -> &[Graded] {
+        let start = basket.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.entries[start as usize..self.ends[basket] as usize]
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[Graded]> {
+        (0..self.ends.len()).map(|basket| self.get(basket))
+    }
+
+    pub(in crate::engine) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(super) fn capacity_bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Graded>()
+            + (self.ends.capacity() + self.weights.capacity()) * size_of::<u32>()
+    }
+
+    fn marked(&self, family_size: usize) -> Vec<[u32; 2]> {
+        let mut marked = Vec::with_capacity(self.entries.len() + self.len());
+        for (entries, &weight) in self.iter().zip(&self.weights) {
+            marked.extend(entries.iter().map(|entry| [entry.member, entry.degree]));
+            marked.push([family_size as u32, weight]);
+        }
+        marked
+    }
+}
+
+impl Open<2> for GradedBaskets {
+    type Part = GradedBlock;
+
+    const ENTRY_BYTES: usize = 48;
+
+    #[inline(always)]
+    fn entries(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn close(&mut self, family_size: usize) -> GradedBlock {
+        GradedBlock::new(std::mem::take(self), family_size)
+    }
+
+    fn bytes(part: &GradedBlock, _: usize) -> usize {
+        part.bytes()
+    }
+
+    fn marked(part: &GradedBlock, family_size: usize) -> Vec<[u32; 2]> {
+        match &part.0 {
+            Form::Vectors(vectors) => vectors.to_baskets().marked(family_size),
+            Form::Lists(lists) => lists.baskets().marked(family_size),
+        }
+    }
+}
