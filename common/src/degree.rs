@@ -1,5 +1,7 @@
 //! Degrees of membership, in fixed point so that a sum does not depend on its order.
 
+use std::hint::select_unpredictable;
+
 use crate::Count;
 
 /// Full membership. A degree is a whole number of millionths, which keeps 0.9 exact.
@@ -63,8 +65,8 @@ impl Trapezoid {
             let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
             (share * f64::from(WHOLE_DEGREE) + 0.5) as u32
         };
-        let risen = if value >= b { WHOLE_DEGREE } else { along(a, b) };
-        risen.saturating_sub(if value <= c { 0 } else { along(c, d) })
+        let risen = select_unpredictable(value >= b, WHOLE_DEGREE, along(a, b));
+        risen.saturating_sub(select_unpredictable(value <= c, 0, along(c, d)))
     }
 }
 

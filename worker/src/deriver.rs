@@ -96,19 +96,19 @@ impl Deriver {
         batches: impl IntoIterator<Item = Arc<StoredBatch>>,
         mut each: impl FnMut(&[Graded]),
     ) -> Result<(), Shortage> {
-        let mut basket = Vec::new();
+        // One place more than a basket can fill, so that a label is written before it is judged.
+        let mut basket = vec![Graded::default(); self.labels + 1];
         let (mut serial, mut last_basket) = (0u32, vec![0u32; self.labels]);
         for batch in batches {
             let batch = batch.read()?;
             let mut numbers = batch.numbers.iter().copied();
             for codes in batch.baskets() {
                 serial += 1;
-                basket.clear();
+                let mut size = 0;
                 let mut add = |label: LabelIndex, degree: u32| {
                     let last = std::mem::replace(&mut last_basket[label as usize], serial);
-                    let kept = basket.len() + usize::from(last != serial && degree > 0);
-                    basket.push(Graded { member: label, degree });
-                    basket.truncate(kept);
+                    basket[size] = Graded { member: label, degree };
+                    size += usize::from((last != serial) & (degree > 0));
                 };
                 for &code in codes {
                     match self.sources[batch.label_of[code as usize] as usize] {
@@ -123,7 +123,7 @@ impl Deriver {
                         }
                     }
                 }
-                each(&basket);
+                each(&basket[..size]);
             }
         }
         Ok(())

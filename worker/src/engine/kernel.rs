@@ -83,11 +83,17 @@ pub(super) trait Job {
     fn run<S: Squeeze>(self) -> Self::Output;
 }
 
-/// Moves the bits of a word that a mask selects to its low end.
+/// Moves the bits of a word that a mask selects to its low end, or does the like for lanes.
 pub(super) trait Squeeze: Copy {
     fn new(mask: u64) -> Self;
 
     fn apply(self, word: u64) -> u64;
+
+    /// The lanes at these places.
+    #[inline(always)]
+    fn pick(lanes: &[u32; 8], places: &[u32; 8]) -> [u32; 8] {
+        places.map(|place| lanes[place as usize % 8])
+    }
 }
 
 /// Moves each selected bit down by its distance in binary: by 1, 2, 4 and so
@@ -173,6 +179,18 @@ mod x86 {
         fn apply(self, word: u64) -> u64 {
             // SAFETY: only the two functions above name this type, and both require BMI2.
             unsafe { std::arch::x86_64::_pext_u64(word, self.0) }
+        }
+
+        #[inline(always)]
+        fn pick(lanes: &[u32; 8], places: &[u32; 8]) -> [u32; 8] {
+            use std::arch::x86_64::{__m256i, _mm256_permutevar8x32_epi32};
+            use std::mem::transmute;
+            // SAFETY: those two functions require AVX2 too, and any 32 bytes are valid as either type.
+            unsafe {
+                let [lanes, places] =
+                    [lanes, places].map(|&eight| transmute::<[u32; 8], __m256i>(eight));
+                transmute::<__m256i, [u32; 8]>(_mm256_permutevar8x32_epi32(lanes, places))
+            }
         }
     }
 }

@@ -55,7 +55,8 @@ impl Workspace {
                 let mut collector = Collector::<GradedBaskets, 2>::new(mold);
                 let (mut held, mut bytes) = (Vec::with_capacity(blocks.len()), 0);
                 for block in blocks {
-                    let block = block.project(*t_norm, row, columns.clone(), &mut self.degrees);
+                    let block =
+                        block.project::<S>(*t_norm, row, columns.clone(), &mut self.degrees);
                     bytes += block.bytes();
                     held.push(block);
                     if bytes > mold.slice {

@@ -6,6 +6,7 @@
 mod baskets;
 mod lists;
 mod norm;
+mod sieve;
 mod vectors;
 
 use std::ops::Range;
@@ -16,6 +17,7 @@ pub use baskets::{Graded, GradedBaskets};
 pub use norm::combine;
 pub use vectors::{Scratch as VectorScratch, Vectors};
 
+use super::kernel::Squeeze;
 use super::level::Shape;
 use lists::Lists;
 use norm::{Min, Product};
@@ -114,7 +116,7 @@ impl GradedBlock {
 
     /// This block's share of the family that `columns` form under `row`.
     #[inline(always)]
-    pub fn project(
+    pub(super) fn project<S: Squeeze>(
         &self,
         t_norm: TNorm,
         row: usize,
@@ -123,7 +125,7 @@ impl GradedBlock {
     ) -> GradedBlock {
         let (size, Scratch { vectors: scratch, renumbered, .. }) = (columns.len(), scratch);
         let baskets = match (&self.0, t_norm) {
-            (Form::Vectors(it), _) => return it.project(t_norm, row, columns, scratch).into(),
+            (Form::Vectors(it), _) => return it.project::<S>(t_norm, row, columns, scratch).into(),
             (Form::Lists(it), TNorm::Min) => it.project::<Min>(row, columns, renumbered),
             (Form::Lists(it), TNorm::Product) => it.project::<Product>(row, columns, renumbered),
         };

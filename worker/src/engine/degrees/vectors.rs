@@ -5,7 +5,9 @@ use std::ops::{Deref, Range};
 use cobasket_common::TNorm;
 
 use super::norm::{Min, Norm, Product};
+use super::sieve::Sieve;
 use super::{Graded, GradedBaskets};
+use crate::engine::kernel::Squeeze;
 
 /// Baskets counted at a time. Their degrees stay in cache, and their sum fits 32 bits.
 const STRETCH: usize = 2048;
@@ -24,7 +26,7 @@ pub struct Vectors<D = Vec<u32>> {
 #[derive(Default)]
 pub struct Scratch {
     weights: Vec<u32>,
-    kept: Vec<u32>,
+    sieve: Sieve,
 }
 
 impl Vectors {
@@ -126,7 +128,7 @@ impl<D: Deref<Target = [u32]>> Vectors<D> {
 
     /// The family that `columns` form under `row`, without the baskets that lack the row.
     #[inline(always)]
-    pub fn project(
+    pub(in crate::engine) fn project<S: Squeeze>(
         &self,
         t_norm: TNorm,
         row: usize,
@@ -138,40 +140,14 @@ impl<D: Deref<Target = [u32]>> Vectors<D> {
             TNorm::Min => self.weigh::<Min>(row, 0..self.width, &mut scratch.weights),
             TNorm::Product => self.weigh::<Product>(row, 0..self.width, &mut scratch.weights),
         };
-        let held = weights.iter().filter(|&&weight| weight > 0).count();
-        let vectors = [weights].into_iter().chain(columns.map(|column| self.of(column)));
-
-        // Copying is so much quicker than picking that a few useless baskets may stay.
-        if held * 8 >= self.width * 7 {
-            let mut degrees = Vec::with_capacity((members + 1) * self.width);
-            for vector in vectors {
-                degrees.extend_from_slice(vector);
-            }
-            return Vectors { width: self.width, members, degrees };
-        }
-        let kept = places_held(weights, held, &mut scratch.kept);
-        let width = held.next_multiple_of(LANES);
+        let width = scratch.sieve.keep_where_not_0(weights).next_multiple_of(LANES);
         let mut degrees = Vec::with_capacity((members + 1) * width);
-        for vector in vectors {
-            degrees.extend(kept.iter().map(|&basket| vector[basket as usize]));
-            degrees.resize(degrees.len() + width - held, 0);
+        for vector in [weights].into_iter().chain(columns.map(|column| self.of(column))) {
+            scratch.sieve.sift::<S>(vector, &mut degrees);
+            degrees.resize(degrees.len().next_multiple_of(LANES), 0);
         }
         Vectors { width, members, degrees }
     }
-}
-
-/// The places of the `held` weights that are not 0, found without a branch.
-#[inline(always)]
-fn places_held<'s>(weights: &[u32], held: usize, places: &'s mut Vec<u32>) -> &'s [u32] {
-    if places.len() <= held {
-        places.resize(held + 1, 0);
-    }
-    let (places, mut found) = (&mut places[..], 0);
-    for (place, &weight) in (0..).zip(weights) {
-        places[found] = place;
-        found += usize::from(weight > 0);
-    }
-    &places[..held]
 }
 
 #[inline(always)]

@@ -187,7 +187,7 @@ impl Job for Project<'_> {
             }
             Cells::Degrees(t_norm) => {
                 let vectors = Vectors::over(cast_slice(words), size);
-                into.push_vectors(&vectors.project(t_norm, row, columns, scratch))
+                into.push_vectors(&vectors.project::<S>(t_norm, row, columns, scratch))
             }
         }
     }
