@@ -38,25 +38,19 @@ impl Error {
     pub(crate) fn is_too_large(&self) -> bool {
         matches!(self, Error::TooManyResults { .. } | Error::TooManyItemsets { .. })
     }
-
-    pub(crate) fn sorting(error: std::io::Error) -> Error {
-        let folder = std::env::temp_dir();
-        let way_out = "--limit, or TMPDIR set to a folder with more room";
-        Error::Resources(format!(
-            "cannot sort the results in {}: {error}\n  try: {way_out}",
-            folder.display()
-        ))
-    }
 }
 
 impl From<InputError> for Error {
     fn from(error: InputError) -> Error {
-        Error::Input(error.to_string())
+        LoadError::from(error).into()
     }
 }
 
 impl From<LoadError> for Error {
     fn from(error: LoadError) -> Error {
-        Error::Input(error.to_string())
+        match error.is_resources() {
+            true => Error::Resources(error.to_string()),
+            false => Error::Input(error.to_string()),
+        }
     }
 }

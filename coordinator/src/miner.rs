@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use cobasket_common::{Census, Count, ItemId, LabelIndex, Numbering};
-use cobasket_worker::{Baskets, Kernel, Shard};
-use rayon::prelude::*;
+use cobasket_worker::Shard;
 
 use crate::answer::{Answer, ByItem, Group, SmallGroup};
 use crate::cluster::Traffic;
@@ -16,7 +15,7 @@ use crate::query::{Kind, Query, RuleQuery};
 use crate::search::{Goal, Limits, Plan, search};
 use crate::sizes::Lengths;
 use crate::stats::{Observer, Pass};
-use crate::trie::Tree;
+use crate::trie::{Tree, guide};
 use crate::vocabulary::Vocabulary;
 
 /// Some baskets that are mined together: one group's, or all.
@@ -163,7 +162,8 @@ impl<'a> Miner<'a> {
             let needs_more =
                 kind != Kind::All && rules.is_some_and(|rules| rules.min_interest.is_some());
             let guide = (first_items < self.vocabulary.items().len() && !needs_more)
-                .then(|| self.guide(found.trees.iter()));
+                .then(|| guide(found.trees.iter(), self.vocabulary.items().len()))
+                .transpose()?;
             subsets = Some(self.count_subsets(query, scope, min_count, guide)?);
         }
         let longest = found.passes.last().map_or(0, |pass| pass.length);
@@ -209,7 +209,8 @@ impl<'a> Miner<'a> {
         query: &Query,
         groups: &[Group],
     ) -> Result<Vec<Tree>, Error> {
-        let guide = self.guide(groups.iter().flat_map(|group| &group.trees));
+        let trees = groups.iter().flat_map(|group| &group.trees);
+        let guide = guide(trees, self.vocabulary.items().len())?;
         let scope = self.whole_scope();
         self.index(&scope, Count(1))?;
         self.count_subsets(query, &scope, Count(1), Some(guide))
@@ -233,27 +234,6 @@ impl<'a> Miner<'a> {
         });
         Pass::add_all(&mut self.passes, &costs.collect::<Vec<_>>());
         Ok(found.trees)
-    }
-
-    /// The largest itemsets of some trees, as baskets. A candidate is a subset
-    /// of one of those itemsets exactly if one of these baskets holds it.
-    fn guide<'t>(&self, trees: impl Iterator<Item = &'t Tree>) -> Arc<Shard> {
-        let trees: Vec<&Tree> = trees.collect();
-        let parts = trees.par_chunks(trees.len().div_ceil(16).max(1)).map(|trees| {
-            let mut baskets = Baskets::default();
-            for tree in trees {
-                tree.for_each_largest(|items| {
-                    baskets.push(items.len(), items.iter().map(|item| item.0))
-                });
-            }
-            baskets
-        });
-        Arc::new(Shard::new(
-            parts.collect(),
-            self.vocabulary.items().len(),
-            false,
-            Kernel::default(),
-        ))
     }
 
     fn plan<'s>(&'s self, goal: Goal, scope: &'s Scope, min_count: Count) -> Plan<'s> {

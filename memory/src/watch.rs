@@ -51,7 +51,9 @@ impl Watch {
             release();
             is_within(15)
         };
-        is_within(12) || [0, 1, 10, 100].into_iter().any(fits_after)
+        // Other threads may be about to take as much, which is not resident yet either.
+        let is_large = bytes as u64 > self.limit / 32;
+        (!is_large && is_within(12)) || [0, 1, 10, 100].into_iter().any(fits_after)
     }
 
     /// Says that the limit is too small, once, and exits as a failed run does.

@@ -24,12 +24,14 @@ pub struct Destination {
     out: Box<dyn Write + Send>,
     /// The name to take.
     target: Option<PathBuf>,
+    /// Where the system allows, the file has no name till then, so not even a kill leaves it behind.
+    unnamed: Option<Unnamed>,
 }
 
 impl Destination {
     /// Standard output.
     pub fn stdout() -> Destination {
-        Destination { out: Box::new(io::stdout()), target: None }
+        Destination { out: Box::new(io::stdout()), target: None, unnamed: None }
     }
 
     /// Starts a file. What is at `path` stays as it is for now, unless it is a
@@ -37,30 +39,33 @@ impl Destination {
     pub fn file(path: &Path) -> io::Result<Destination> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Ok(Destination {
-                out: Box::new(File::options().write(true).open(path)?),
-                target: None,
-            });
+            let out = Box::new(File::options().write(true).open(path)?);
+            return Ok(Destination { out, target: None, unnamed: None });
         }
         // Through a link, it is the linked file that is replaced.
         let target =
             if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-        let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-
-        let mut unfinished = unfinished();
-        let create = |path: &Path| File::create_new(path);
-        let (file, temporary) =
-            tempfile::Builder::new().prefix(".cobasket-").make_in(folder, create)?.into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        unfinished.push((target.clone(), temporary));
-        Ok(Destination { out: Box::new(file), target: Some(target) })
+        let (file, unnamed) = match Unnamed::create(folder_of(&target)?) {
+            Some((file, unnamed)) => (file, Some(unnamed)),
+            None => (create_hidden(&target, |path| File::create_new(path))?, None),
+        };
+        let permitted = existing.map_or(Ok(()), |old| file.set_permissions(old.permissions()));
+        let destination = Destination { out: Box::new(file), target: Some(target), unnamed };
+        permitted.map(|()| destination)
     }
 
     /// Makes the output final. Without this, a file is deleted.
     pub fn finish(mut self) -> io::Result<()> {
         self.out.flush()?;
+        if let Some((unnamed, target)) = self.unnamed.as_ref().zip(self.target.as_ref()) {
+            match unnamed.link(target) {
+                // Only a rename can replace a file in one step.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                    create_hidden(target, |path| unnamed.link(path))?
+                }
+                linked => return linked,
+            }
+        }
         match self.take_file() {
             Some((target, temporary)) => Ok(temporary.persist(target)?),
             None => Ok(()),
@@ -70,6 +75,52 @@ impl Destination {
     fn take_file(&mut self) -> Option<(PathBuf, TempPath)> {
         let target = self.target.take()?;
         unfinished().extract_if(.., |(other, _)| *other == target).next()
+    }
+}
+
+fn folder_of(target: &Path) -> io::Result<&Path> {
+    Ok(target.parent().ok_or(io::ErrorKind::InvalidFilename)?)
+}
+
+/// Has `create` make a file under a hidden name beside `target`, and notes it as unfinished.
+fn create_hidden<T>(target: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<T> {
+    let mut unfinished = unfinished();
+    let hidden =
+        tempfile::Builder::new().prefix(".cobasket-").make_in(folder_of(target)?, create)?;
+    let (created, temporary) = hidden.into_parts();
+    unfinished.push((target.to_owned(), temporary));
+    Ok(created)
+}
+
+/// The path by which the system reaches a file that has no name, for as long as it is open.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+struct Unnamed(PathBuf);
+
+#[cfg(target_os = "linux")]
+impl Unnamed {
+    fn create(folder: &Path) -> Option<(File, Unnamed)> {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666)).ok()?);
+        let path =
+            PathBuf::from(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file)));
+        path.exists().then_some((file, Unnamed(path)))
+    }
+
+    fn link(&self, name: &Path) -> io::Result<()> {
+        use rustix::fs::{AtFlags, CWD};
+        Ok(rustix::fs::linkat(CWD, &self.0, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+impl Unnamed {
+    fn create(_: &Path) -> Option<(File, Unnamed)> {
+        None
+    }
+
+    fn link(&self, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }
 

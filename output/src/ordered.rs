@@ -7,7 +7,8 @@ use std::sync::{Condvar, Mutex, MutexGuard};
 
 use crate::text::Text;
 
-/// A part that outgrows this waits for its turn and is written in pieces.
+/// A part that outgrows this, or its share of a low memory limit, waits for its turn and is
+/// written in pieces.
 const MAX_BUFFER: usize = 4 << 20;
 
 /// Finished parts that may wait for their turn, for each thread.
@@ -27,9 +28,10 @@ pub fn write_in_order<S>(
         failed: AtomicBool::new(false),
     };
     let next_part = AtomicUsize::new(0);
+    let most = MAX_BUFFER.min(cobasket_memory::slice() / 2);
     rayon::broadcast(|_| {
         let mut state = None;
-        let mut sink = Sink { shared: &shared, part: 0, text: Text::default() };
+        let mut sink = Sink { shared: &shared, part: 0, text: Text::default(), most };
         loop {
             sink.part = next_part.fetch_add(1, Relaxed);
             if sink.part >= parts || sink.has_failed() {
@@ -64,13 +66,14 @@ pub struct Sink<'s, 'o> {
     shared: &'s Shared<'o>,
     part: usize,
     text: Text,
+    most: usize,
 }
 
 impl<'s> Sink<'s, '_> {
     /// The buffer to add whole lines to.
     #[inline(always)]
     pub fn text(&mut self) -> &mut Text {
-        if self.text.len() > MAX_BUFFER {
+        if self.text.len() > self.most {
             self.write_early();
         }
         &mut self.text

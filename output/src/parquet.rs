@@ -7,10 +7,12 @@ use bytes::Bytes;
 use cobasket_common::ItemId;
 use cobasket_coordinator::{Answer, Figures, Row};
 use parquet::basic::Compression;
-use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer};
-use parquet::data_type::ByteArray;
+use parquet::column::writer::{
+    ColumnCloseResult, ColumnWriter, ColumnWriterImpl, get_column_writer,
+};
+use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::ParquetError;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::properties::{DEFAULT_WRITE_BATCH_SIZE, EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
 use rayon::prelude::*;
@@ -174,14 +176,7 @@ impl Encoder<'_> {
                 writer.write_batch(&names, None, None)?
             }
             (&Source::Set(set), ColumnWriter::ByteArrayColumnWriter(writer)) => {
-                let Sets { items, sizes } = &batch.sets[set];
-                let labels: Vec<_> =
-                    items.iter().map(|item| self.labels[item.index()].clone()).collect();
-                let repeats: Vec<i16> = sizes
-                    .iter()
-                    .flat_map(|&size| (0..size).map(|place| i16::from(place > 0)))
-                    .collect();
-                writer.write_batch(&labels, Some(&vec![1; labels.len()]), Some(&repeats))?
+                self.write_sets(&batch.sets[set], writer)?
             }
             (Source::Number(column), ColumnWriter::Int64ColumnWriter(writer)) => writer
                 .write_batch(
@@ -199,6 +194,27 @@ impl Encoder<'_> {
             _ => unreachable!("the schema was made from the sources"),
         };
         writer.close()
+    }
+
+    /// A label takes eight times the memory of its id, so only a few are spelled out at a time.
+    fn write_sets(
+        &self,
+        sets: &Sets,
+        writer: &mut ColumnWriterImpl<'_, ByteArrayType>,
+    ) -> Result<usize, ParquetError> {
+        let (mut labels, mut repeats, mut done) = (Vec::new(), Vec::new(), 0);
+        for &size in &sets.sizes {
+            let items = &sets.items[done..][..size];
+            done += size;
+            labels.extend(items.iter().map(|item| self.labels[item.index()].clone()));
+            repeats.extend((0..size).map(|place| i16::from(place > 0)));
+            if labels.len() >= DEFAULT_WRITE_BATCH_SIZE || done == sets.items.len() {
+                writer.write_batch(&labels, Some(&vec![1; labels.len()]), Some(&repeats))?;
+                labels.clear();
+                repeats.clear();
+            }
+        }
+        Ok(done)
     }
 }
 

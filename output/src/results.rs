@@ -11,6 +11,9 @@ use crate::{Error, Format, Style};
 const SORTED_IN_A_PART: usize = 1024;
 const SORTED_IN_A_WAVE: usize = 64 * SORTED_IN_A_PART;
 
+/// About the most that a row takes, as it is sorted or in a batch.
+const BYTES_FOR_A_ROW: usize = 256;
+
 pub struct Results<'r, 'a> {
     rows: &'r Rows<'a>,
     sorted: Option<Sorted<'a>>,
@@ -53,10 +56,10 @@ impl<'r, 'a> Results<'r, 'a> {
         mut write: impl FnMut(&Wave<'r, 'a>) -> Result<u64, Error>,
     ) -> Result<u64, Error> {
         let Some(mut sorted) = self.sorted else { return write(&Wave::Found(self.rows)) };
-        for _ in 0..sorted.total.min(self.limit as u64).div_ceil(SORTED_IN_A_WAVE as u64) {
-            write(&Wave::Sorted(
-                sorted.by_ref().take(SORTED_IN_A_WAVE).collect::<Result<_, _>>()?,
-            ))?;
+        let bytes = rayon::current_num_threads() * cobasket_memory::slice();
+        let rows = (bytes / BYTES_FOR_A_ROW).clamp(SORTED_IN_A_PART, SORTED_IN_A_WAVE);
+        for _ in 0..sorted.total.min(self.limit as u64).div_ceil(rows as u64) {
+            write(&Wave::Sorted(sorted.by_ref().take(rows).collect::<Result<_, _>>()?))?;
         }
         Ok(sorted.total)
     }
@@ -67,22 +70,27 @@ impl<'r, 'a> Results<'r, 'a> {
         add: impl Fn(&mut B, &Row<'_>) + Sync,
         mut write: impl FnMut(B) -> Result<(), Error>,
     ) -> Result<u64, Error> {
+        let most = (cobasket_memory::slice() / 2 / BYTES_FOR_A_ROW) as u64;
         self.for_each_wave(|wave| {
+            // Gives up on a part that has too many rows to wait in memory.
             let convert = |part| {
                 let (mut batch, mut rows) = (B::default(), 0);
                 wave.visit(part, |row| {
                     add(&mut batch, row);
                     rows += 1;
-                    ControlFlow::Continue(())
+                    if rows > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 });
-                (batch, rows)
+                (rows <= most).then_some((batch, rows))
             };
             let (step, mut total) = (4 * rayon::current_num_threads(), 0);
             for first in (0..wave.parts()).step_by(step) {
                 let parts = first..wave.parts().min(first + step);
-                for (batch, rows) in parts.into_par_iter().map(convert).collect::<Vec<_>>() {
-                    total += rows;
-                    write(batch)?;
+                let converted: Vec<_> = parts.clone().into_par_iter().map(convert).collect();
+                for (part, converted) in parts.zip(converted) {
+                    total += match converted {
+                        Some((batch, rows)) => write(batch).map(|()| rows)?,
+                        None => wave.write_in_batches(part, most, &add, &mut write)?,
+                    };
                 }
             }
             Ok(total)
@@ -108,6 +116,26 @@ impl<'a> Wave<'_, 'a> {
                 let _ = rows.try_for_each(|row| each(&row.as_row()));
             }
         }
+    }
+
+    /// Converts and writes one part on this thread, `size` rows at a time. Returns its rows.
+    fn write_in_batches<B: Default>(
+        &self,
+        part: usize,
+        size: u64,
+        add: impl Fn(&mut B, &Row<'_>),
+        mut write: impl FnMut(B) -> Result<(), Error>,
+    ) -> Result<u64, Error> {
+        let (mut batch, mut rows, mut written) = (B::default(), 0, Ok(()));
+        self.visit(part, |row| {
+            add(&mut batch, row);
+            rows += 1;
+            if rows % size == 0 {
+                written = write(std::mem::take(&mut batch));
+            }
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        written.and_then(|()| write(batch)).map(|()| rows)
     }
 
     /// See [`Rows::plain_itemsets`].

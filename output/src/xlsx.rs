@@ -1,9 +1,10 @@
 //! Results as one sheet of a workbook. Labels are string cells, which are never run as formulas.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use cobasket_common::ItemId;
 use cobasket_coordinator::{Answer, OwnedRow, Row};
+use cobasket_memory::Folder;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use crate::Error;
@@ -24,6 +25,7 @@ pub fn write(
     workbook.set_properties(
         &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?),
     );
+    workbook.set_tempdir(Folder::choose().map_err(cobasket_coordinator::Error::from)?.path())?;
     let sheet = workbook.add_worksheet_with_constant_memory()?;
     sheet
         .set_name(if answer.query.rules.is_some() { "Rules" } else { "Itemsets" })?
@@ -46,7 +48,9 @@ pub fn write(
         },
     )?;
     sheet.autofilter(0, 0, line, columns.names().count() as u16 - 1)?;
-    out.write_all(&workbook.save_to_buffer()?)?;
+    let mut out = BufWriter::new(out);
+    workbook.save_to_writer(&mut out)?;
+    out.flush()?;
     Ok(total)
 }
 

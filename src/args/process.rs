@@ -40,7 +40,8 @@ impl ProcessArgs {
     }
 
     pub fn thread_count(&self) -> usize {
-        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        self.threads.unwrap_or_else(cores).min(cobasket_memory::most_threads())
     }
 
     /// The pool that does this process's computing.

@@ -39,17 +39,14 @@ pub struct Cursor<'a> {
 
 impl Cursor<'_> {
     /// Adds a later item. The trees must hold the itemset that results.
-    #[inline]
+    #[inline(always)]
     pub fn with(self, item: ItemId) -> Self {
         if self.extensions.children == 0 {
             return self;
         }
         // An item that is no child is a perfect extension, here or above.
-        self.tree.find(self.extensions, item).map_or(self, |node| Cursor {
-            tree: self.tree,
-            extensions: self.tree.extensions(node),
-            count: node.count,
-        })
+        let Some(node) = self.tree.find(self.extensions, item) else { return self };
+        Cursor { tree: self.tree, extensions: self.tree.extensions(node), count: node.count }
     }
 }
 
@@ -72,9 +69,12 @@ impl<'a> Lookup<'a> {
     }
 
     /// Adds a later item to an itemset, where `None` is the empty one.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, from: Option<Cursor<'a>>, item: ItemId) -> Cursor<'a> {
-        from.map_or_else(|| self.items.get(item), |from| from.with(item))
+        match from {
+            Some(from) => from.with(item),
+            None => self.items.get(item),
+        }
     }
 
     /// Whether trees with no perfect extensions hold an itemset with any one more item. It is in order.

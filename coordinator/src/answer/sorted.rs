@@ -4,21 +4,24 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
-use std::io;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 
 use cobasket_common::ItemId;
+use cobasket_memory::{Lease, Shortage};
 
 use super::row::{OwnedRow, Row};
 use super::rows::Rows;
-use super::spill::{Run, Spill};
+use super::spill::{Run, Spilled};
 use crate::error::Error;
 use crate::measure::Measure;
 use crate::vocabulary::Vocabulary;
 
-/// The most rows that a thread holds. Each takes about 200 bytes.
-const ROWS_IN_A_RUN: usize = 1 << 17;
+/// The most bytes of rows that a thread holds.
+const BYTES_IN_A_RUN: usize = 48 << 20;
+
+/// What a row takes besides its items, with its copy on the way to disk.
+const BYTES_FOR_A_ROW: usize = 288;
 
 /// By a measure, then by lift for rules, then by count, labels and group.
 #[derive(Clone, Copy)]
@@ -90,21 +93,24 @@ impl Eq for Ranked<'_> {}
 #[derive(Default)]
 struct Kept<'a> {
     rows: Vec<Ranked<'a>>,
+    /// The items in the longest of them.
+    longest: usize,
     /// A row that is known not to be among the best, so neither is anything worse.
     bar: Option<Ranked<'a>>,
-    spilled: Vec<Run<'static>>,
-    error: Option<io::Error>,
+    spilled: Vec<Spilled>,
+    error: Option<Shortage>,
 }
 
 impl Kept<'_> {
     /// Makes room by dropping what cannot be among the best, or else by moving the rows to disk.
-    fn make_room(&mut self, limit: usize, spill: &Spill) -> io::Result<()> {
+    fn make_room(&mut self, limit: usize, bytes: usize) -> Result<(), Shortage> {
         if self.rows.len() / 2 > limit {
             self.rows.select_nth_unstable_by(limit, |a, b| b.cmp(a));
             self.rows.truncate(limit + 1);
             self.bar = self.rows.pop();
-        } else if self.rows.len() >= ROWS_IN_A_RUN {
-            self.spilled.push(spill.write(take_sorted(&mut self.rows))?);
+        } else if self.rows.len() * (BYTES_FOR_A_ROW + self.longest * size_of::<u64>()) > bytes {
+            self.longest = 0;
+            self.spilled.push(Spilled::write(take_sorted(&mut self.rows))?);
         }
         Ok(())
     }
@@ -122,6 +128,8 @@ pub struct Sorted<'a> {
     left: usize,
     runs: Vec<Run<'a>>,
     heads: BinaryHeap<Ranked<'a>>,
+    /// Covers the runs that are in memory.
+    _lease: Lease,
 }
 
 impl<'a> Rows<'a> {
@@ -129,7 +137,9 @@ impl<'a> Rows<'a> {
     pub fn sorted(&self, measure: Option<Measure>, limit: usize) -> Result<Sorted<'a>, Error> {
         let default = if self.query.rules.is_some() { Measure::Lift } else { Measure::Count };
         let order = Order { measure: measure.unwrap_or(default), vocabulary: self.vocabulary };
-        let spill = Spill::default();
+        let (threads, slice) = (rayon::current_num_threads(), cobasket_memory::slice());
+        let lease = Lease::up_to((threads * BYTES_IN_A_RUN).min(cobasket_memory::room() / 2));
+        let bytes_in_a_run = (lease.bytes() / threads).max(slice);
         // Rows can be passed over unseen only if their number is known without them.
         let known_total = self.known_count().filter(|_| order.measure == Measure::Count);
         let folded = self.fold(Kept::default, |kept, row| {
@@ -139,7 +149,8 @@ impl<'a> Rows<'a> {
                 .is_none_or(|bar| order.compare(order.merits(row), row, bar).is_lt())
             {
                 kept.rows.push(order.rank(Row::to_owned(*row), 0));
-                kept.error = kept.make_room(limit, &spill).err();
+                kept.longest = kept.longest.max(row.items.len());
+                kept.error = kept.make_room(limit, bytes_in_a_run).err();
                 if let Some(bar) = kept.bar.as_ref().filter(|_| known_total.is_some()) {
                     self.beaten_count.fetch_max(bar.row.figures.counts.both.0 - 1, Relaxed);
                 }
@@ -150,16 +161,17 @@ impl<'a> Rows<'a> {
         let (kept, seen) = folded?;
 
         let total = known_total.unwrap_or(seen);
-        let mut sorted = Sorted { total, left: limit, runs: Vec::new(), heads: BinaryHeap::new() };
+        let (runs, heads) = Default::default();
+        let mut sorted = Sorted { total, left: limit, runs, heads, _lease: lease };
+        let spilled: usize = kept.iter().map(|kept| kept.spilled.len()).sum();
+        let buffer_bytes = (threads * slice / spilled.max(1)).clamp(1 << 8, 1 << 15);
         for mut kept in kept {
-            kept.error.map_or(Ok(()), Err).map_err(Error::sorting)?;
-            sorted.runs.extend(kept.spilled);
+            kept.error.map_or(Ok(()), Err)?;
+            sorted.runs.extend(kept.spilled.into_iter().map(|run| run.into_run(buffer_bytes)));
             sorted.runs.push(Box::new(take_sorted(&mut kept.rows).map(Ok)));
         }
         for (index, run) in sorted.runs.iter_mut().enumerate() {
-            sorted.heads.extend(
-                run.next().transpose().map_err(Error::sorting)?.map(|row| order.rank(row, index)),
-            );
+            sorted.heads.extend(run.next().transpose()?.map(|row| order.rank(row, index)));
         }
         Ok(sorted)
     }
@@ -174,7 +186,7 @@ impl Iterator for Sorted<'_> {
         let (order, run) = (best.order, best.run);
         Some(match self.runs[run].next() {
             Some(Ok(row)) => Ok(*std::mem::replace(&mut *best, order.rank(row, run)).row),
-            Some(Err(error)) => Err(Error::sorting(error)),
+            Some(Err(error)) => Err(error),
             None => Ok(*PeekMut::pop(best).row),
         })
     }

@@ -1,61 +1,52 @@
-//! Runs of rows in a temporary file, which has no name and so cannot be left behind.
+//! Runs of rows on disk.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io::{self, BufReader, Read};
 
 use cobasket_common::{Count, ItemId};
+use cobasket_memory::{Extent, Shortage};
 
 use super::row::OwnedRow;
+use crate::error::Error;
 use crate::measure::Figures;
 
 /// Rows in order.
-pub type Run<'a> = Box<dyn Iterator<Item = io::Result<OwnedRow>> + Send + 'a>;
+pub type Run<'a> = Box<dyn Iterator<Item = Result<OwnedRow, Error>> + Send + 'a>;
 
-/// Holds any number of runs. The file is made when the first is written.
-#[derive(Clone, Default)]
-pub struct Spill(Arc<Mutex<Option<File>>>);
+/// A run that is not being read yet, and so takes no memory.
+pub struct Spilled {
+    extent: Extent,
+    rows: usize,
+    bytes_read: u64,
+}
 
-impl Spill {
-    /// Writes rows, and returns the means to read them back.
-    pub fn write(&self, rows: impl Iterator<Item = OwnedRow>) -> io::Result<Run<'static>> {
+impl Spilled {
+    pub fn write(rows: impl Iterator<Item = OwnedRow>) -> Result<Spilled, Shortage> {
         let mut bytes = Vec::new();
-        let count = rows.map(|row| encode(row, &mut bytes)).count();
-        let start = self.at(SeekFrom::End(0), |file| {
-            let start = file.stream_position()?;
-            file.write_all(&bytes).map(|()| start)
-        })?;
-        let mut reader =
-            BufReader::with_capacity(1 << 15, Stretch { spill: self.clone(), position: start });
-        Ok(Box::new((0..count).map(move |_| decode(&mut reader))))
+        let rows = rows.map(|row| encode(row, &mut bytes)).count();
+        Ok(Spilled { extent: Extent::holding(&bytes)?, rows, bytes_read: 0 })
     }
 
-    fn at<T>(
-        &self,
-        position: SeekFrom,
-        access: impl FnOnce(&mut File) -> io::Result<T>,
-    ) -> io::Result<T> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = match &mut *file {
-            Some(file) => file,
-            none => none.insert(tempfile::tempfile()?),
-        };
-        file.seek(position)?;
-        access(file)
+    pub fn into_run(self, buffer_bytes: usize) -> Run<'static> {
+        let rows = self.rows;
+        let mut reader = BufReader::with_capacity(buffer_bytes, self);
+        let lost = |error: io::Error| Error::Resources(error.to_string());
+        Box::new((0..rows).map(move |_| decode(&mut reader).map_err(lost)))
     }
 }
 
-/// Reads from a position of its own.
-struct Stretch {
-    spill: Spill,
-    position: u64,
-}
-
-impl Read for Stretch {
+impl Read for Spilled {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.spill.at(SeekFrom::Start(self.position), |file| file.read(buffer))?;
-        self.position += read as u64;
-        Ok(read)
+        let length = (self.extent.bytes() - self.bytes_read).min(buffer.len() as u64);
+        let buffer = &mut buffer[..length as usize];
+        self.extent.read(self.bytes_read, buffer).map_err(io::Error::other)?;
+        self.bytes_read += length;
+        Ok(buffer.len())
+    }
+}
+
+impl From<Shortage> for Error {
+    fn from(shortage: Shortage) -> Error {
+        Error::Resources(shortage.to_string())
     }
 }
 

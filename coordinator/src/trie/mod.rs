@@ -1,9 +1,12 @@
 //! Frequent itemsets as they are stored, and the ways to go through them.
 
+mod guide;
 mod parts;
+mod stored;
 mod tree;
 mod walk;
 
+pub use guide::guide;
 pub use parts::Part;
 pub use tree::{List, Slot, Tree};
 pub use walk::Visitor;

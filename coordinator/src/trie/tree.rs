@@ -5,15 +5,16 @@
 //! each child's item, count and the position of its own list. Numbers take as
 //! few bytes as the largest of their kind needs, so a node is about 7 bytes and
 //! can still be found by its index.
+//!
+//! A tree that finds no room in memory is on disk, and is read through a cache of pages.
 
 use cobasket_common::{Count, ItemId};
+use cobasket_memory::{Lease, Use};
 
+use super::stored::{Stored, WORD, word_in};
 use crate::error::Error;
 
 const POSITION: Field = Field { bytes: 4, mask: u32::MAX as u64 };
-
-/// Every field is read and written as this many bytes.
-const WORD: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Field {
@@ -52,9 +53,12 @@ pub struct List {
 
 #[derive(Default)]
 pub struct Tree {
-    /// At least a word longer than `len`.
+    /// Its first bytes while it is built. Once it is kept, all of them or none.
+    stored: Stored,
+    /// The rest. At least a word longer than `len`, unless all is stored.
     bytes: Vec<u8>,
     len: usize,
+    lease: Lease,
     item: Field,
     count: Field,
 }
@@ -62,39 +66,45 @@ pub struct Tree {
 impl Tree {
     /// Empties the tree. The first list pushed after this holds its first items.
     pub fn reset(&mut self, items: usize, largest: Count) {
-        self.len = 0;
+        (self.stored, self.len) = (Stored::default(), 0);
         self.item = Field::holding(items as u64);
         self.count = Field::holding(largest.0);
     }
 
-    /// A copy without the spare room.
+    /// A copy that can be read: in memory without the spare room, or on disk.
     pub fn keep(&self) -> Result<Tree, Error> {
-        Ok(Tree { bytes: self.bytes[..self.len + WORD].to_vec(), ..*self })
+        let bytes = &self.bytes[..self.len + WORD];
+        let mut kept = Tree { item: self.item, count: self.count, ..Tree::default() };
+        if self.stored.len() == 0 && kept.lease.cover(bytes.len(), Use::Results) {
+            (kept.bytes, kept.len) = (bytes.to_vec(), self.len);
+        } else {
+            kept.stored = self.stored.finish(bytes)?;
+        }
+        Ok(kept)
     }
 
     /// Whether positions are about to outgrow their field.
     pub fn is_full(&self) -> bool {
-        self.len > 3 << 30
+        self.position() > 3 << 30
     }
 
     /// Makes the next list the one that extends a node.
     #[inline]
     pub fn link(&mut self, slot: Slot) {
-        self.bytes[slot.0 as usize..][..POSITION.bytes]
-            .copy_from_slice(&(self.len as u32).to_le_bytes());
+        self.patch(slot.0 as usize, &(self.position() as u32).to_le_bytes());
     }
 
     /// Marks a node as no result, though those below it may be.
     pub fn strike(&mut self, slot: Slot) {
-        self.bytes[slot.0 as usize - self.count.bytes..slot.0 as usize].fill(0);
+        self.patch(slot.0 as usize - self.count.bytes, &[0; WORD][..self.count.bytes]);
     }
 
     /// Starts a list. Its perfect extensions must follow, and then its children.
     #[inline]
     pub fn begin_list(&mut self, perfect: usize, children: usize) {
-        let end = self.len + (2 + perfect) * self.item.bytes + children * self.node_bytes() + WORD;
-        if self.bytes.len() < end {
-            self.bytes.resize(end + (1 << 12), 0);
+        let more = (2 + perfect) * self.item.bytes + children * self.node_bytes() + WORD;
+        if self.bytes.len() < self.len + more {
+            self.make_room(more);
         }
         self.push(self.item, perfect as u64);
         self.push(self.item, children as u64);
@@ -109,7 +119,7 @@ impl Tree {
     pub fn push_node(&mut self, item: ItemId, count: Count) -> Slot {
         self.push(self.item, item.0.into());
         self.push(self.count, count.0);
-        let slot = Slot(self.len as u32);
+        let slot = Slot(self.position() as u32);
         self.push(POSITION, 0);
         slot
     }
@@ -118,7 +128,7 @@ impl Tree {
         self.list_at(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extensions(&self, node: Node) -> List {
         if node.list == 0 { List::default() } else { self.list_at(node.list as usize) }
     }
@@ -128,7 +138,7 @@ impl Tree {
         (0..list.perfect).map(move |index| self.item_at(list.start + index * self.item.bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn child(&self, list: List, index: usize) -> Node {
         let start = self.child_start(list, index);
         Node {
@@ -139,19 +149,37 @@ impl Tree {
     }
 
     /// The child with this item, if the children are in id order.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, list: List, item: ItemId) -> Option<Node> {
-        let item_of = |index| self.item_at(self.child_start(list, index));
+        // Asking once where the bytes are keeps calls out of the loop for a tree in memory.
+        let place = match self.bytes.is_empty() {
+            false => {
+                self.search(list, item, |position| word_in(&self.bytes[position..position + WORD]))
+            }
+            true => self.search_stored(list, item),
+        };
+        Some(self.child(list, place?))
+    }
+
+    #[cold]
+    fn search_stored(&self, list: List, item: ItemId) -> Option<usize> {
+        self.search(list, item, |position| self.stored.word_at(position))
+    }
+
+    #[inline(always)]
+    fn search(&self, list: List, item: ItemId, word_at: impl Fn(usize) -> u64) -> Option<usize> {
+        let item_of =
+            |index| ItemId((word_at(self.child_start(list, index)) & self.item.mask) as u32);
         let (mut low, mut left) = (0, list.children);
         while left > 1 {
             let half = left / 2;
             low = std::hint::select_unpredictable(item_of(low + half) <= item, low + half, low);
             left -= half;
         }
-        (left == 1 && item_of(low) == item).then(|| self.child(list, low))
+        (left == 1 && item_of(low) == item).then_some(low)
     }
 
-    #[inline]
+    #[inline(always)]
     fn list_at(&self, position: usize) -> List {
         List {
             perfect: self.read(self.item, position) as usize,
@@ -175,10 +203,39 @@ impl Tree {
         ItemId(self.read(self.item, position) as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, field: Field, position: usize) -> u64 {
-        let word = self.bytes[position..position + WORD].try_into().expect("a word");
-        u64::from_le_bytes(word) & field.mask
+        let word = match self.bytes.get(position..position + WORD) {
+            Some(bytes) => word_in(bytes),
+            None => self.stored.word_at(position),
+        };
+        word & field.mask
+    }
+
+    /// Where the next list will start.
+    #[inline]
+    fn position(&self) -> usize {
+        self.stored.len() + self.len
+    }
+
+    #[cold]
+    fn make_room(&mut self, more: usize) {
+        let slice = cobasket_memory::slice();
+        let wanted = |len: usize| len + more + (slice / 64).min(1 << 12);
+        // A vector that grows is for a moment in memory twice.
+        let grown = 2 * wanted(self.len).next_power_of_two();
+        if self.len > slice / 4 && !self.lease.cover(grown, Use::Results) {
+            self.stored.append(&self.bytes[..std::mem::take(&mut self.len)]);
+        }
+        self.bytes.resize(self.bytes.len().max(wanted(self.len)), 0);
+    }
+
+    #[inline]
+    fn patch(&mut self, position: usize, field: &[u8]) {
+        match position.checked_sub(self.stored.len()) {
+            Some(place) => self.bytes[place..][..field.len()].copy_from_slice(field),
+            None => self.stored.patch(position, field),
+        }
     }
 
     #[inline]

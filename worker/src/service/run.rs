@@ -64,6 +64,9 @@ impl Run {
         match self.converse().await {
             Ok(()) => Ok(()),
             Err(Failure::Call(status)) => Err(status),
+            Err(Failure::Load(error)) if error.is_resources() => {
+                Err(Status::resource_exhausted(error.to_string()))
+            }
             Err(Failure::Load(error)) => {
                 self.reply(Reply::BadInput(BadInput { message: error.to_string() })).await
             }
