@@ -167,7 +167,8 @@ impl<'a> Miner<'a> {
             let needs_more =
                 kind != Kind::All && rules.is_some_and(|rules| rules.min_interest.is_some());
             let guide = (first_items < self.vocabulary.items().len() && !needs_more)
-                .then(|| Guide::new(found.trees.iter(), self.vocabulary.items().len()));
+                .then(|| Guide::new(found.trees.iter(), self.vocabulary.items().len()))
+                .transpose()?;
             subsets = Some(self.count_subsets(query, scope, min_count, guide)?);
         }
         let longest = found.passes.last().map_or(0, |pass| pass.length);
@@ -214,7 +215,7 @@ impl<'a> Miner<'a> {
         groups: &[Group],
     ) -> Result<Vec<Tree>, Error> {
         let trees = groups.iter().flat_map(|group| &group.trees);
-        let guide = Guide::new(trees, self.vocabulary.items().len());
+        let guide = Guide::new(trees, self.vocabulary.items().len())?;
         let scope = self.whole_scope();
         self.index(&scope, Count(1))?;
         self.count_subsets(query, &scope, Count(1), Some(guide))

@@ -41,7 +41,7 @@ impl Dealt {
     pub fn new(reader: Reader, workers: usize) -> Result<Dealt, Error> {
         Ok(Dealt {
             description: reader.description(),
-            deck: Arc::new(reader.into_deck(workers, tempfile::tempfile)?.into()),
+            deck: Arc::new(reader.into_deck(workers, spool_file)?.into()),
             slices: workers * SLICES_PER_WORKER,
             has_dealt: false,
         })
@@ -191,4 +191,9 @@ impl From<DeckError> for Error {
             ),
         })
     }
+}
+
+/// In the folder for spilling, which is on a disk if any usual one is.
+fn spool_file() -> std::io::Result<std::fs::File> {
+    tempfile::tempfile_in(cobasket_memory::Folder::choose().map_err(std::io::Error::other)?.path())
 }

@@ -1,12 +1,14 @@
 //! Names the candidates that are worth counting in a search for the subsets of earlier results.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use cobasket_common::ItemId;
 use cobasket_worker::{Baskets, Kernel, Shard};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::error::Error;
 use crate::trie::Tree;
 
 /// The largest itemsets of some trees, as baskets. A candidate is a subset
@@ -19,23 +21,24 @@ pub struct Guide {
 
 impl Guide {
     /// `items` is how many have ids.
-    pub fn new<'t>(trees: impl Iterator<Item = &'t Tree>, items: usize) -> Guide {
+    pub fn new<'t>(trees: impl Iterator<Item = &'t Tree>, items: usize) -> Result<Guide, Error> {
         let trees: Vec<&Tree> = trees.collect();
-        let parts = trees.par_chunks(trees.len().div_ceil(16).max(1)).map(|trees| {
-            let (mut baskets, mut digest, mut bytes) = (Baskets::default(), 0u64, Vec::new());
-            let mut add = |items: &[ItemId]| {
-                baskets.push(items.len(), items.iter().map(|item| item.0));
-                bytes.clear();
-                bytes.extend(items.iter().flat_map(|item| item.0.to_le_bytes()));
-                digest = digest.wrapping_add(xxh3_64(&bytes));
-            };
-            trees.iter().for_each(|tree| tree.for_each_largest(&mut add));
-            (baskets, digest)
-        });
-        let (parts, digests): (_, Vec<u64>) = parts.unzip();
-        Guide {
-            shard: Arc::new(Shard::new(parts, items, false, Kernel::default())),
-            digest: digests.into_iter().fold(0, u64::wrapping_add),
-        }
+        let whole_digest = AtomicU64::new(0);
+        let shard = Shard::collect(items, false, Kernel::default(), |intake| {
+            trees.par_chunks(trees.len().div_ceil(16).max(1)).try_for_each(|trees| {
+                let (mut baskets, mut digest, mut bytes) = (Baskets::default(), 0u64, Vec::new());
+                let mut add = |items: &[ItemId]| {
+                    baskets.push(items.len(), items.iter().map(|item| item.0));
+                    intake.take_if_full(&mut baskets);
+                    bytes.clear();
+                    bytes.extend(items.iter().flat_map(|item| item.0.to_le_bytes()));
+                    digest = digest.wrapping_add(xxh3_64(&bytes));
+                };
+                trees.iter().for_each(|tree| tree.for_each_largest(&mut add));
+                whole_digest.fetch_add(digest, Relaxed);
+                intake.take(baskets)
+            })
+        })?;
+        Ok(Guide { shard: Arc::new(shard), digest: whole_digest.into_inner() })
     }
 }

@@ -1,6 +1,7 @@
 //! Frequent itemsets as they are stored, and the ways to go through them.
 
 mod parts;
+mod stored;
 mod tree;
 mod walk;
 

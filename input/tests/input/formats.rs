@@ -63,7 +63,7 @@ fn xlsx_cells_and_sheets() {
     sheet.write(3, 0, 7.0).unwrap().write(3, 1, true).unwrap();
     (sheet.write_with_format(3, 2, &day, &Format::new().set_num_format("d/m/yy"))).unwrap();
     let bytes = workbook.save_to_buffer().unwrap();
-    assert_reads("a.xlsx", bytes, "--layout table", "n=7+flag=true+day=2024-02-01");
+    assert_reads("a.xlsx", bytes, "--categorical n", "n=7+flag=true+day=2024-02-01");
 
     let rows = |label: &str| [vec![label.to_owned()]];
     let bytes = xlsx(&[("2023", &rows("tea")), ("Empty", &[]), ("2024", &rows("jam"))]);
@@ -85,7 +85,7 @@ fn parquet_types_read_as_text() {
         column::<DoubleType>(group, &[17850.0], [Some(&[1]), None]);
     });
     let expected = "day=2024-02-01+at=1969-12-31_23:59:59+price=-0.05+big=4294967295+id=17850";
-    assert_reads("a.parquet", &bytes, "--layout table", expected);
+    assert_reads("a.parquet", &bytes, "--categorical price,big,id", expected);
     assert_refused("a.parquet", &bytes[..bytes.len() - 1], "", "cannot be read");
 }
 

@@ -44,7 +44,7 @@ pub fn options(arguments: &str) -> ReadOptions {
         *field = match name {
             "header" | "no-header" => true.into(),
             "skip-lines" => value.parse::<u64>().unwrap().into(),
-            "basket" | "ignore" | "where" => {
+            "basket" | "categorical" | "ignore" | "where" => {
                 let earlier = field.as_array().cloned().unwrap_or_default();
                 earlier.into_iter().chain([value.into()]).collect()
             }

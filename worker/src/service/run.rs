@@ -58,6 +58,9 @@ pub async fn serve(
             tracing::info!(%run, reason = status.message(), "run failed");
             Err(status)
         }
+        Err(Failure::Load(error)) if error.is_resources() => {
+            Err(Status::resource_exhausted(error.to_string()))
+        }
         Err(Failure::Load(error)) => {
             let step = Reply::BadInput(BadInput { message: error.to_string() });
             replies.send(RunReply { step: Some(step) }).await
