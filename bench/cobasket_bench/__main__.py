@@ -10,11 +10,11 @@ from .report import describe_set_up
 from .suites.formats import formats
 from .suites.kinds import kinds
 from .suites.measures import measures
-from .suites.mining import closed, cluster, generated, itemsets, maximal, rules
+from .suites.mining import closed, cluster, generated, itemsets, maximal, rules, tls
 from .suites.sales import sales
 from .suites.suite import Findings, Setting
 
-RACES = (itemsets, closed, maximal, rules, generated, cluster, formats, sales, kinds)
+RACES = (itemsets, closed, maximal, rules, generated, cluster, tls, formats, sales, kinds)
 SUITES = {suite.__name__: suite for suite in (*RACES, measures)}
 
 

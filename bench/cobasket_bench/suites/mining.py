@@ -8,6 +8,7 @@ from ..data.public import RULE_CONFIDENCE_PERCENT, WORKLOADS, Workload
 from ..job import Job, Kind
 from ..options import Options
 from ..programs.roster import fastest_peers
+from ..programs.workers import running_workers
 from ..race import Entrant
 from ..report import Ratio, lead_over_best_peer, quotient
 from .suite import Case, Findings, Setting
@@ -16,6 +17,7 @@ GENERATED_COUNT_PER_MILLION = 100
 
 TWO_WORKERS = "2 workers"
 EMBEDDED = "embedded, 2 threads"
+PLAIN, WITH_TLS = "2 workers, plain", "2 workers, TLS"
 CLUSTER_OPTIONS = {
     EMBEDDED: ["--threads", "2"],
     TWO_WORKERS: ["--local-workers", "2", "--threads", "1"],
@@ -61,6 +63,27 @@ def cluster(setting: Setting) -> Findings:
         ratios["Best peer / 2 workers"] = lead_over_best_peer(TWO_WORKERS)
     roster = setting.roster(default=[])
     return setting.compare((case.row(ours, roster.entrants) for case in cases), roster, ratios)
+
+
+def tls(setting: Setting) -> Findings:
+    cases = [
+        *_itemset_cases(setting.options, Kind.FREQUENT),
+        *_generated_cases(setting.options, word_labels=(False,)),
+    ]
+    ratios: dict[str, Ratio] = {
+        "TLS / plain": lambda race: quotient(race.seconds(WITH_TLS), race.seconds(PLAIN))
+    }
+    roster, binary = setting.roster(default=[]), setting.cobasket.binary
+    with (
+        running_workers(binary, 2, tls=False) as plain,
+        running_workers(binary, 2, tls=True) as encrypted,
+    ):
+        ways = {PLAIN: plain, WITH_TLS: encrypted}
+
+        def ours(job: Job) -> list[Entrant]:
+            return [setting.cobasket.entrant(name, job, how) for name, how in ways.items()]
+
+        return setting.compare((case.row(ours, roster.entrants) for case in cases), roster, ratios)
 
 
 def _itemset_cases(options: Options, kind: Kind) -> Iterator[Case]:
