@@ -79,6 +79,12 @@ fn a_message_that_is_malformed_or_out_of_turn_is_refused() {
 
 #[test]
 fn a_request_over_a_limit_is_refused_with_the_limit() {
+    cobasket_memory::set_limit(256 << 20);
+    let too_many = proto::DerivationPart { labels: 3_000_000, ..Default::default() };
+    let for_memory = refusal([start(), end_of_input(), Step::Derivation(too_many)]);
+    assert!(for_memory.message().contains("2097152 derived items"), "{for_memory}");
+
+    cobasket_memory::set_limit(16 << 30);
     let many_labels = proto::DerivationPart { labels: u32::MAX, ..Default::default() };
     let edges = vec![Edge { column: 0, from: 0.0 }; (1 << 22) + 1];
     let nested = (0..8000).map(|from| [from.into(), 1e9, 1e9, 1e9]);

@@ -39,7 +39,12 @@ fn a_stray_word_among_numbers_is_reported_wherever_it_is() {
     ] {
         let command = format!("itemsets {file} --layout table");
         folder.run(&command).fails(2, &[place, "forty", "--categorical"]);
-        assert!(folder.run(&format!("{command} --categorical age")).ok().contains("age=forty"));
+        assert!(
+            folder
+                .run(&format!("{command} --categorical age --min-count 1"))
+                .ok()
+                .contains("age=forty")
+        );
     }
 }
 

@@ -15,7 +15,7 @@ use cobasket_proto::{
 use tokio::task::JoinSet;
 use tonic::{Status, Streaming};
 
-pub(super) use decode::at_most;
+pub(super) use decode::{affordable, at_most};
 pub use decode::{Order, RunDecoder};
 pub(super) use held::{Held, Numbered};
 

@@ -8,7 +8,7 @@ use cobasket_proto::count_request::Step;
 use cobasket_proto::{CandidatesPart, CountRequest, Malformed};
 use tonic::Status;
 
-use crate::service::run::at_most;
+use crate::service::run::{affordable, at_most};
 
 /// Checks the messages of one `Count` call after its first, in the order in which they come.
 pub struct CountDecoder {
@@ -91,7 +91,7 @@ impl CountDecoder {
             Some(_) => return Err(Malformed.into()),
         }
         part.append_to(&mut self.candidates)?;
-        at_most(MAX_CANDIDATES, self.candidates.len(), "candidates in a request")?;
+        at_most(affordable(MAX_CANDIDATES, 12), self.candidates.len(), "candidates in a request")?;
         Ok(part.last)
     }
 

@@ -99,7 +99,7 @@ impl Turn {
             }
             (Turn::InEdges(mut edges), Step::Edges(part)) => {
                 part.append_to(&mut edges)?;
-                at_most(MAX_EDGES, edges.len(), "buckets in a histogram")?;
+                at_most(affordable(MAX_EDGES, 128), edges.len(), "buckets in a histogram")?;
                 match part.last {
                     true => (Turn::Loaded, Some(Order::Histogram(edges))),
                     false => (Turn::InEdges(edges), None),
@@ -107,9 +107,13 @@ impl Turn {
             }
             (Turn::InDerivation(mut derivation), Step::Derivation(part)) => {
                 part.append_to(&mut derivation)?;
-                at_most(MAX_ITEMS, derivation.labels as usize, "derived items")?;
-                at_most(MAX_PAIRS, derivation.pairs.len(), "pairs of a label and its item")?;
-                at_most(MAX_TERMS, derivation.terms.len(), "ranges and terms")?;
+                at_most(affordable(MAX_ITEMS, 64), derivation.labels as usize, "derived items")?;
+                at_most(
+                    affordable(MAX_PAIRS, 32),
+                    derivation.pairs.len(),
+                    "pairs of a label and its item",
+                )?;
+                at_most(affordable(MAX_TERMS, 256), derivation.terms.len(), "ranges and terms")?;
                 if !part.last {
                     return Ok((Turn::InDerivation(derivation), None));
                 }
@@ -121,7 +125,7 @@ impl Turn {
             }
             (Turn::InLabels(mut labels), Step::Labels(part)) => {
                 part.append_to(&mut labels);
-                at_most(MAX_ITEMS, labels.len(), "frequent items")?;
+                at_most(affordable(MAX_ITEMS, 64), labels.len(), "frequent items")?;
                 (Turn::InLabels(labels), None)
             }
             (Turn::InLabels(label_of_item), Step::Number(number)) => {
@@ -132,6 +136,11 @@ impl Turn {
             _ => return Err(Malformed.into()),
         })
     }
+}
+
+/// Lowers a limit to what half of the memory can hold, so that one request cannot end the process.
+pub fn affordable(limit: usize, bytes_each: u64) -> usize {
+    (limit as u64).min(cobasket_memory::limit() / 2 / bytes_each) as usize
 }
 
 /// Refuses more than `limit` of something.
@@ -154,7 +163,7 @@ fn start_of(start: &Start) -> Result<Order, Status> {
 }
 
 fn add_to_block(mut earlier: Vec<u8>, part: BlockPart) -> Result<(Turn, Option<Order>), Status> {
-    at_most(MAX_BLOCK_BYTES, earlier.len() + part.bytes.len(), "bytes in a block")?;
+    at_most(affordable(MAX_BLOCK_BYTES, 4), earlier.len() + part.bytes.len(), "bytes in a block")?;
     let Some(header) = part.header else {
         earlier.extend_from_slice(&part.bytes);
         return Ok((Turn::InBlock(earlier), None));
@@ -189,5 +198,5 @@ fn check_terms(mut terms: Vec<Term>) -> Result<(), Status> {
                 - starts.partition_point(|&start| start < first);
         }
     }
-    at_most(MAX_OVERLAPS, overlaps, "overlaps among ranges and terms")
+    at_most(affordable(MAX_OVERLAPS, 64), overlaps, "overlaps among ranges and terms")
 }
