@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 use std::{process, thread};
 
@@ -18,6 +18,8 @@ pub struct Watch {
     /// A handle of its own, as a thread that is stopped here may hold the lock on the usual one.
     stderr: File,
     message: String,
+    /// Bytes allocated since unused memory was last returned.
+    since_release: AtomicU64,
     is_ending: AtomicBool,
 }
 
@@ -30,7 +32,8 @@ impl Watch {
             "fewer --threads",
         );
         let message = format!("error: {shortage}\n");
-        Some(Watch { status, limit: limit(), stderr, message, is_ending: AtomicBool::new(false) })
+        let (since_release, is_ending) = Default::default();
+        Some(Watch { status, limit: limit(), stderr, message, since_release, is_ending })
     }
 
     /// How many bytes a thread may allocate between two calls of [`Watch::has_room`].
@@ -41,19 +44,21 @@ impl Watch {
     /// Whether `bytes` more would fit. If memory is getting scarce, `release` is called first, to
     /// return what the allocator holds unused.
     pub fn has_room(&self, bytes: usize, release: fn()) -> bool {
-        let is_within = |sixteenths: u64| {
-            let needed = resident(&self.status).unwrap_or(0).saturating_add(bytes as u64);
-            needed <= self.limit / 16 * sixteenths
+        let is_within = |more: u64, sixteenths: u64| {
+            resident(&self.status).unwrap_or(0).saturating_add(more) <= self.limit / 16 * sixteenths
         };
+        // What was allocated lately may not be resident yet.
+        let more = (bytes + self.interval()) as u64;
+        if is_within(self.since_release.fetch_add(more, Relaxed).saturating_add(more), 12) {
+            return true;
+        }
+        self.since_release.store(0, Relaxed);
         // A release does nothing while another thread's is under way, so it may need repeating.
-        let fits_after = |pause: u64| {
+        [0, 1, 10, 100].into_iter().any(|pause| {
             thread::sleep(Duration::from_millis(pause));
             release();
-            is_within(15)
-        };
-        // Other threads may be about to take as much, which is not resident yet either.
-        let is_large = bytes as u64 > self.limit / 32;
-        (!is_large && is_within(12)) || [0, 1, 10, 100].into_iter().any(fits_after)
+            is_within(bytes as u64, 15)
+        })
     }
 
     /// Says that the limit is too small, once, and exits as a failed run does.

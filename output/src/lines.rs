@@ -27,7 +27,7 @@ pub fn write(
         if wave.parts() > 0 && wave.plain_itemsets(0).is_some() {
             let lines = || ItemsetLines::new(&notation, answer.query.unit().times(answer.baskets));
             write_in_order(wave.parts(), out, lines, |lines, part, sink| {
-                lines.write(wave.plain_itemsets(part).expect("all parts are alike"), sink);
+                lines.write(&wave.plain_itemsets(part).expect("all parts are alike"), sink);
             })?;
             return Ok(answer.itemsets());
         }

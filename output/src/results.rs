@@ -139,7 +139,7 @@ impl<'a> Wave<'_, 'a> {
     }
 
     /// See [`Rows::plain_itemsets`].
-    pub fn plain_itemsets(&self, part: usize) -> Option<&Part<'a>> {
+    pub fn plain_itemsets(&self, part: usize) -> Option<Part<'a>> {
         match self {
             Wave::Found(rows) => rows.plain_itemsets(part),
             Wave::Sorted(_) => None,

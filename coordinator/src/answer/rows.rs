@@ -15,7 +15,7 @@ use super::splitter::Splitter;
 use crate::error::Error;
 use crate::query::Query;
 use crate::sizes::splits;
-use crate::trie::{Part, Tree};
+use crate::trie::{Part, Parts, Tree};
 use crate::vocabulary::Vocabulary;
 
 /// The lines of this many itemsets stay in cache between formatting and writing.
@@ -37,8 +37,16 @@ pub struct Rows<'a> {
     chain: Option<Lookup<'a>>,
     /// While the commonest itemsets are being picked, a count that is known to be too low.
     pub(super) beaten_count: AtomicU64,
-    /// Each with the place of its group. Cut when first needed.
-    parts: OnceLock<Vec<(usize, Part<'a>)>>,
+    /// Made when first needed.
+    cuts: OnceLock<Vec<Cut<'a>>>,
+}
+
+/// The parts of one tree.
+struct Cut<'a> {
+    group: usize,
+    parts: Parts<'a>,
+    /// The number of parts in this tree and those before it.
+    end: usize,
 }
 
 impl<'a> Rows<'a> {
@@ -54,7 +62,7 @@ impl<'a> Rows<'a> {
             judges: groups.iter().map(|group| Judge::new(query, vocabulary, group)).collect(),
             chain: chain.map(|(trees, baskets)| Lookup::new(trees, baskets)),
             beaten_count: AtomicU64::new(0),
-            parts: OnceLock::new(),
+            cuts: OnceLock::new(),
         }
     }
 
@@ -71,7 +79,8 @@ impl<'a> Rows<'a> {
         let rows = Rows::of_group(query, vocabulary, group);
         let has_row = |tree: &Tree| {
             let parts = tree.cut(query.lengths(), rows.part_size());
-            parts.iter().any(|part| rows.visit_part(0, part, |_| ControlFlow::Break(())).is_break())
+            let stop_at_first = |part| rows.visit_part(0, &part, |_| ControlFlow::Break(()));
+            (0..parts.len()).any(|index| stop_at_first(parts.get(index)).is_break())
         };
         rows.known_count()
             .map_or_else(|| !group.trees.par_iter().rev().any(has_row), |count| count == 0)
@@ -79,20 +88,20 @@ impl<'a> Rows<'a> {
 
     /// The number of parts.
     pub fn parts(&self) -> usize {
-        self.all_parts().len()
+        self.cuts().last().map_or(0, |cut| cut.end)
     }
 
     /// Shows the rows of one part to `each`, until it breaks.
     pub fn visit(&self, part: usize, each: impl FnMut(&Row<'_>) -> ControlFlow<()>) {
-        let (group, part) = &self.all_parts()[part];
-        let _ = self.visit_part(*group, part, each);
+        let (group, part) = self.part(part);
+        let _ = self.visit_part(group, &part, each);
     }
 
     /// The itemsets of one part, if the rows are just those, with no figure but their count.
-    pub fn plain_itemsets(&self, part: usize) -> Option<&Part<'a>> {
+    pub fn plain_itemsets(&self, part: usize) -> Option<Part<'a>> {
         let is_plain =
             self.known_count().is_some() && self.chain.is_none() && self.query.measures.is_empty();
-        is_plain.then(|| &self.all_parts()[part].1)
+        is_plain.then(|| self.part(part).1)
     }
 
     /// Counts the rows, and fails as soon as there are more than the query allows.
@@ -120,16 +129,18 @@ impl<'a> Rows<'a> {
         start: impl Fn() -> S + Sync,
         add: impl Fn(&mut S, &Row<'_>) -> ControlFlow<()> + Sync,
     ) -> Result<(Vec<S>, u64), Error> {
-        let (parts, most) = (self.all_parts(), self.query.max_results);
+        let (parts, most) = (self.parts(), self.query.max_results);
         let (next_part, total, stopped) =
             (AtomicUsize::new(0), AtomicU64::new(0), AtomicBool::new(false));
         let states = rayon::broadcast(|_| {
             let mut state = start();
-            while let Some((group, part)) =
-                parts.get(next_part.fetch_add(1, Relaxed)).filter(|_| !stopped.load(Relaxed))
+            while let index = next_part.fetch_add(1, Relaxed)
+                && index < parts
+                && !stopped.load(Relaxed)
             {
+                let (group, part) = self.part(index);
                 let mut found = 0;
-                let flow = self.visit_part(*group, part, |row| {
+                let flow = self.visit_part(group, &part, |row| {
                     found += 1;
                     if found > most { ControlFlow::Break(()) } else { add(&mut state, row) }
                 });
@@ -171,17 +182,28 @@ impl<'a> Rows<'a> {
         (RULES_IN_A_PART / most).clamp(16, ITEMSETS_IN_A_PART_OF_RULES)
     }
 
-    fn all_parts(&self) -> &[(usize, Part<'a>)] {
-        self.parts.get_or_init(|| {
+    /// A part, with the place of its group.
+    fn part(&self, index: usize) -> (usize, Part<'a>) {
+        let cut = &self.cuts()[self.cuts().partition_point(|cut| cut.end <= index)];
+        (cut.group, cut.parts.get(index + cut.parts.len() - cut.end))
+    }
+
+    fn cuts(&self) -> &[Cut<'a>] {
+        self.cuts.get_or_init(|| {
             let (lengths, size) = (self.query.lengths(), self.part_size());
             let trees =
                 self.judges.iter().enumerate().flat_map(|(place, judge)| {
                     judge.group.trees.iter().map(move |tree| (place, tree))
                 });
-            let cut = |(group, tree): (usize, &'a Tree)| {
-                tree.cut(lengths, size).into_iter().map(move |part| (group, part))
+            let cut = |(group, tree): (usize, &'a Tree)| (group, tree.cut(lengths, size));
+            let cuts: Vec<_> =
+                trees.collect::<Vec<_>>().into_par_iter().with_max_len(1).map(cut).collect();
+            let mut end = 0;
+            let number = |(group, parts): (usize, Parts<'a>)| {
+                end += parts.len();
+                Cut { group, parts, end }
             };
-            trees.collect::<Vec<_>>().into_par_iter().with_max_len(1).flat_map_iter(cut).collect()
+            cuts.into_iter().map(number).collect()
         })
     }
 

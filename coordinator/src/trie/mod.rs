@@ -7,6 +7,6 @@ mod tree;
 mod walk;
 
 pub use guide::guide;
-pub use parts::Part;
+pub use parts::{Part, Parts};
 pub use tree::{List, Slot, Tree};
 pub use walk::Visitor;

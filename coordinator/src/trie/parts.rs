@@ -25,20 +25,70 @@ pub(super) enum Body {
     Children(List, Range<usize>),
 }
 
+/// The parts of one tree. There may be millions, so each is kept as a few packed numbers.
+pub struct Parts<'a> {
+    tree: &'a Tree,
+    lengths: Lengths,
+    packed: Vec<u8>,
+    /// Where each part starts in `packed`, in order.
+    starts: Vec<usize>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn get(&self, index: usize) -> Part<'a> {
+        let mut bytes = &self.packed[self.starts[index]..];
+        let mut next = || leb128::read::unsigned(&mut bytes).expect("`insert` wrote it");
+        let mut items = || (0..next()).map(|_| ItemId(next() as u32)).collect();
+        let (core, optional) = (items(), items());
+        let body = match next() as usize {
+            0 => Body::Core(Count(next())),
+            end => {
+                let [first, start, perfect, children] = [(); 4].map(|()| next() as usize);
+                Body::Children(List { start, perfect, children }, first..end)
+            }
+        };
+        Part { tree: self.tree, lengths: self.lengths, core, optional, body }
+    }
+
+    fn insert(&mut self, index: usize, core: &[ItemId], optional: &[ItemId], body: Body) {
+        self.starts.insert(index, self.packed.len());
+        let mut put = |number: u64| {
+            leb128::write::unsigned(&mut self.packed, number).expect("a vector takes any bytes");
+        };
+        for items in [core, optional] {
+            put(items.len() as u64);
+            items.iter().for_each(|item| put(item.0.into()));
+        }
+        match body {
+            // No range of children ends at 0.
+            Body::Core(count) => [0, count.0].into_iter().for_each(put),
+            Body::Children(List { start, perfect, children }, range) => {
+                let numbers = [range.end, range.start, start, perfect, children];
+                numbers.into_iter().for_each(|number| put(number as u64));
+            }
+        }
+    }
+}
+
 impl Tree {
     /// Cuts the wanted itemsets into parts of up to about `size` each. Their
     /// order does not depend on how the first items were shared among trees.
-    pub fn cut(&self, lengths: Lengths, size: u64) -> Vec<Part<'_>> {
+    pub fn cut(&self, lengths: Lengths, size: u64) -> Parts<'_> {
         let mut cutter = Cutter {
             tree: self,
             lengths,
             size,
             core: Vec::new(),
             optional: Vec::new(),
-            parts: Vec::new(),
+            parts: Parts { tree: self, lengths, packed: Vec::new(), starts: Vec::new() },
         };
         let (rest, _) = cutter.children(self.first_items());
         cutter.emit(cutter.parts.len(), Body::Children(self.first_items(), rest));
+        cutter.parts.packed.shrink_to_fit();
         cutter.parts
     }
 }
@@ -49,7 +99,7 @@ struct Cutter<'a> {
     size: u64,
     core: Vec<ItemId>,
     optional: Vec<ItemId>,
-    parts: Vec<Part<'a>>,
+    parts: Parts<'a>,
 }
 
 impl<'a> Cutter<'a> {
@@ -114,11 +164,7 @@ impl<'a> Cutter<'a> {
 
     fn emit(&mut self, place: usize, body: Body) {
         if !matches!(&body, Body::Children(_, range) if range.is_empty()) {
-            let (core, optional) = (self.core.clone(), self.optional.clone());
-            self.parts.insert(
-                place,
-                Part { tree: self.tree, lengths: self.lengths, core, optional, body },
-            );
+            self.parts.insert(place, &self.core, &self.optional, body);
         }
     }
 }

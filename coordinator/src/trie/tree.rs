@@ -46,7 +46,7 @@ pub struct Node {
 /// What extends one node.
 #[derive(Clone, Copy, Default)]
 pub struct List {
-    start: usize,
+    pub(super) start: usize,
     pub perfect: usize,
     pub children: usize,
 }
