@@ -5,6 +5,6 @@ mod stored;
 mod tree;
 mod walk;
 
-pub use parts::Part;
+pub use parts::{Part, Parts};
 pub use tree::{List, Slot, Tree};
 pub use walk::Visitor;

@@ -15,8 +15,8 @@ use cobasket_proto::{
 use tokio::task::JoinSet;
 use tonic::{Status, Streaming};
 
-pub(super) use decode::{affordable, at_most};
 pub use decode::{Order, RunDecoder};
+pub(super) use decode::{affordable, at_most};
 pub(super) use held::{Held, Numbered};
 
 use super::{Replies, State, coordinator_gone};
