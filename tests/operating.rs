@@ -161,7 +161,14 @@ fn a_signal_stops_a_command_that_is_writing_and_leaves_no_file() {
             folder.command("itemsets in.dat -o out.csv --summary pipe").spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
         assert!(log.next().unwrap().unwrap().starts_with("read "));
-        while folder.names().len() == 2 {
+        let descriptors = format!("/proc/{}/fd", child.id());
+        // On Linux the unfinished file has no name, and shows only among those that are open.
+        let is_writing = || {
+            let open = std::fs::read_dir(&descriptors).into_iter().flatten();
+            let mut paths = open.filter_map(|entry| entry.ok()?.path().read_link().ok());
+            paths.any(|path| path.starts_with(folder.path("")) && !path.ends_with("in.dat"))
+        };
+        while folder.names().len() == 2 && !is_writing() {
             assert_eq!(child.try_wait().unwrap(), None);
         }
         signal(&child, name);
