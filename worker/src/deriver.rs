@@ -108,7 +108,7 @@ impl Deriver {
                 let mut add = |label: LabelIndex, degree: u32| {
                     let last = std::mem::replace(&mut last_basket[label as usize], serial);
                     basket[size] = Graded { member: label, degree };
-                    size += usize::from((last != serial) & (degree > 0));
+                    size += usize::from(last != serial);
                 };
                 for &code in codes {
                     match self.sources[batch.label_of[code as usize] as usize] {
@@ -123,7 +123,14 @@ impl Deriver {
                         }
                     }
                 }
-                each(&basket[..size]);
+                // Dropped afterwards, so that the place of a label does not wait for a division.
+                let mut held = 0;
+                for place in 0..size {
+                    let label = basket[place];
+                    basket[held] = label;
+                    held += usize::from(label.degree > 0);
+                }
+                each(&basket[..held]);
             }
         }
         Ok(())

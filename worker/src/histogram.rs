@@ -36,12 +36,15 @@ pub fn take(
             .codes
             .iter()
             .filter_map(|&code| stretches[batch.label_of[code as usize] as usize]);
-        for ((first, end), &value) in columns.zip(batch.numbers.iter()) {
+        // All are found before any is changed, so that no search waits for the one before it.
+        let place = |((first, end), &value): ((usize, usize), &f64)| {
             let passed = starts[first..end].partition_point(|&start| start <= value);
-            if passed > 0 {
-                let bucket = &mut buckets[first + passed - 1];
-                *bucket = bucket.union(Bucket { count: Count(1), least: value, most: value });
-            }
+            (passed > 0).then(|| ((first + passed - 1) as u32, value))
+        };
+        let placed: Vec<_> = columns.zip(batch.numbers.iter()).filter_map(place).collect();
+        for (place, value) in placed {
+            let bucket = &mut buckets[place as usize];
+            *bucket = bucket.union(Bucket { count: Count(1), least: value, most: value });
         }
         Ok(buckets)
     };

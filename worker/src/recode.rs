@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use cobasket_common::{Numbering, WHOLE_DEGREE};
+use cobasket_common::Numbering;
 use cobasket_input::StoredBatch;
 use cobasket_memory::Shortage;
 use rayon::prelude::*;
 
 use crate::deriver::Deriver;
-use crate::engine::{BadRequest, Baskets, Collector, Graded, GradedBaskets, Intake, Kernel, Shard};
+use crate::engine::{BadRequest, Baskets, Collector, GradedBaskets, Intake, Kernel, Shard};
 use crate::holding::WorkError;
 
 /// The index of a block is built by scattered writes, so it should fit the cache.
@@ -116,9 +116,7 @@ fn recode_graded(
 ) -> Result<(), Shortage> {
     let mut baskets = GradedBaskets::default();
     deriver.for_each_basket(batches, |labels| {
-        let items =
-            labels.iter().map(|&it| Graded { member: item_of_label[it.member as usize], ..it });
-        baskets.push(WHOLE_DEGREE, items.filter(|item| item.member != Baskets::SKIP));
+        baskets.push_recoded(labels, item_of_label);
         collector.take_if_full(&mut baskets);
     })?;
     collector.take(&mut baskets);

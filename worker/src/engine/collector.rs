@@ -184,7 +184,7 @@ impl Collector<GradedBaskets, 2> {
             self.into_parts()?;
         if !is_spilling {
             level.keep(lease);
-            return Ok(Form::Degrees(Degrees { t_norm, blocks: held }));
+            return Ok(Form::Degrees(Degrees { t_norm, blocks: held, sums: None }));
         }
         if !suits_vectors(shape.on_disk(), mold.size) {
             let tape = GradedTape { t_norm, tape: Tape::new(chunks, mold, true)? };

@@ -18,6 +18,9 @@ use super::level::{Family, Form, Level, Mold, suits_bitmaps};
 use super::lists::Lists;
 use super::stored::{Cells, Striper};
 
+/// The sums of a family with degrees are kept if it has no more members than this.
+const MOST_COUNTED_AT_ONCE: usize = 64;
+
 impl Workspace {
     /// The family that `columns` form under `row`. `words` are those of the parent's level.
     #[inline(always)]
@@ -51,28 +54,47 @@ impl Workspace {
                 collector.take(baskets);
                 collector.finish(next)
             }
-            Form::Degrees(Degrees { t_norm, blocks }) => {
-                let mut collector = Collector::<GradedBaskets, 2>::new(mold);
-                let (mut held, mut bytes) = (Vec::with_capacity(blocks.len()), 0);
-                for block in blocks {
-                    let block =
-                        block.project::<S>(*t_norm, row, columns.clone(), &mut self.degrees);
-                    bytes += block.bytes();
-                    held.push(block);
-                    if bytes > mold.slice {
-                        held.drain(..).for_each(|block| collector.add(block));
-                    }
-                }
-                if collector.is_empty() && next.admits(bytes) {
-                    return Ok(Form::Degrees(Degrees { t_norm: *t_norm, blocks: held }));
-                }
-                held.into_iter().for_each(|block| collector.add(block));
-                collector.finish_graded(*t_norm, next)
-            }
+            Form::Degrees(parent) => self.project_degrees::<S>(parent, row, columns, mold, next),
             Form::Stored(stored) => {
                 stored.project(row, &columns.collect::<Vec<_>>(), mold, self.kernel, next)
             }
         }
+    }
+
+    /// Degrees are bound by memory, so each block is counted while it is still in cache.
+    #[inline(always)]
+    fn project_degrees<S: Squeeze>(
+        &mut self,
+        &Degrees { t_norm, ref blocks, .. }: &Degrees,
+        row: usize,
+        columns: impl ExactSizeIterator<Item = usize> + Clone,
+        mold: Mold,
+        next: &mut Level,
+    ) -> Result<Form, Shortage> {
+        let is_counted_now = !mold.both_ways && mold.size <= MOST_COUNTED_AT_ONCE;
+        let mut sums = is_counted_now.then(|| vec![0; mold.size * mold.size]);
+        // Below two members there is no candidate, so their baskets are not needed again.
+        let is_last = is_counted_now && mold.size <= 2;
+        let mut collector = Collector::<GradedBaskets, 2>::new(mold);
+        let (mut held, mut bytes) = (Vec::new(), sums.as_deref().map_or(0, size_of_val));
+        for block in blocks {
+            let block = block.project::<S>(t_norm, row, columns.clone(), &mut self.degrees);
+            if let Some(sums) = &mut sums {
+                block.count_all(t_norm, mold.size, sums, &mut self.degrees);
+            }
+            if !is_last {
+                bytes += block.bytes();
+                held.push(block);
+            }
+            if bytes > mold.slice {
+                held.drain(..).for_each(|block| collector.add(block));
+            }
+        }
+        if is_last || (collector.is_empty() && next.admits(bytes)) {
+            return Ok(Form::Degrees(Degrees { t_norm, blocks: held, sums }));
+        }
+        held.into_iter().for_each(|block| collector.add(block));
+        collector.finish_graded(t_norm, next)
     }
 }
 

@@ -1,6 +1,9 @@
 //! Baskets with degrees, on their way to becoming vectors or lists.
 
+use cobasket_common::WHOLE_DEGREE;
+
 use super::{Form, GradedBlock};
+use crate::engine::Baskets;
 use crate::engine::collector::Open;
 
 /// A member of a basket, and how far the basket holds it.
@@ -8,7 +11,7 @@ use crate::engine::collector::Open;
 pub struct Graded {
     /// Its number.
     pub member: u32,
-    /// Up to [`WHOLE_DEGREE`](cobasket_common::WHOLE_DEGREE).
+    /// Up to [`WHOLE_DEGREE`].
     pub degree: u32,
 }
 
@@ -26,6 +29,27 @@ impl GradedBaskets {
     pub fn push(&mut self, weight: u32, entries: impl Iterator<Item = Graded>) {
         let start = self.entries.len();
         self.entries.extend(entries);
+        self.end_basket(start, weight);
+    }
+
+    /// Adds a basket of full weight, with each member replaced by its entry in `table`, or skipped.
+    #[inline(always)]
+    pub fn push_recoded(&mut self, entries: &[Graded], table: &[u32]) {
+        let start = self.entries.len();
+        let recode = |&entry: &Graded| Graded { member: table[entry.member as usize], ..entry };
+        self.entries.extend(entries.iter().map(recode));
+        let (added, mut kept) = (&mut self.entries[start..], 0);
+        for place in 0..added.len() {
+            let entry = added[place];
+            added[kept] = entry;
+            kept += usize::from(entry.member != Baskets::SKIP);
+        }
+        self.entries.truncate(start + kept);
+        self.end_basket(start, WHOLE_DEGREE);
+    }
+
+    #[inline(always)]
+    fn end_basket(&mut self, start: usize, weight: u32) {
         if self.entries.len() - start < 2 || weight == 0 {
             return self.entries.truncate(start);
         }

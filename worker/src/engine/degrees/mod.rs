@@ -52,6 +52,8 @@ pub fn suits_vectors(shape: Shape, family_size: usize) -> bool {
 pub struct Degrees {
     pub t_norm: TNorm,
     pub blocks: Vec<GradedBlock>,
+    /// By row and column, if the family was counted as it was made.
+    pub sums: Option<Vec<u64>>,
 }
 
 #[derive(Default)]
@@ -73,6 +75,9 @@ impl Degrees {
         scratch: &mut Scratch,
         mut each: impl FnMut(usize, &[u64]),
     ) {
+        if let Some(sums) = &self.sums {
+            return rows.for_each(|row| each(row, &sums[row * family_size..][..family_size]));
+        }
         let step = SUMS_AT_ONCE.div_ceil(family_size);
         for start in rows.clone().step_by(step) {
             let rows = start..rows.end.min(start + step);
@@ -112,6 +117,20 @@ impl GradedBlock {
             (Form::Lists(lists), TNorm::Min) => lists.count::<Min>(rows, sums),
             (Form::Lists(lists), TNorm::Product) => lists.count::<Product>(rows, sums),
         }
+    }
+
+    /// Adds each member's sums with the later ones to a square table.
+    #[inline(always)]
+    pub fn count_all(
+        &self,
+        t_norm: TNorm,
+        family_size: usize,
+        sums: &mut Vec<u64>,
+        scratch: &mut Scratch,
+    ) {
+        std::mem::swap(sums, &mut scratch.sums);
+        self.count(t_norm, 0..family_size - 1, false, scratch);
+        std::mem::swap(sums, &mut scratch.sums);
     }
 
     /// This block's share of the family that `columns` form under `row`.

@@ -99,7 +99,7 @@ impl Striper {
                 }
                 Cells::Degrees(t_norm) => {
                     let vectors = Vectors::over(cast_slice(&words).to_vec(), mold.size);
-                    Form::Degrees(Degrees { t_norm, blocks: vec![vectors.into()] })
+                    Form::Degrees(Degrees { t_norm, blocks: vec![vectors.into()], sums: None })
                 }
             });
         }
