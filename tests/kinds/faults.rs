@@ -49,6 +49,15 @@ fn a_stray_word_among_numbers_is_reported_wherever_it_is() {
 }
 
 #[test]
+fn a_row_of_totals_does_not_stretch_a_range() {
+    let folder = Folder::with("in.csv", "sex,kg\nm,80\nf,60\nTotal,140\n");
+    let run = |options: &str| folder.run(&format!("itemsets in.csv --bins 1 {options}"));
+    run("").fails(2, &["in.csv, line 4", "totals", "--where 'sex!=Total'", "--categorical sex"]);
+    assert!(run("--where sex!=Total").ok().contains("kg=[60,80]"));
+    assert!(run("--categorical sex").ok().contains("kg=[60,140]"));
+}
+
+#[test]
 fn a_file_in_which_a_column_is_all_missing_goes_with_the_others() {
     let folder = Folder::with("in/a.csv", "age,b\nNA,x\nNA,y\n");
     folder.write("in/b.csv", "b,age\nx,30\nx,31\n");

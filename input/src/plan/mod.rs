@@ -163,19 +163,27 @@ impl Plan {
         outcome
     }
 
-    /// `Total` where the basket's id belongs starts a row of sums.
+    /// `Total` where the basket's id belongs, or before the numbers of a table, starts a row of sums.
     #[cold]
     fn refuse_totals(&self, cell: &str) -> Result<()> {
-        let starts_with_id = match &self.items {
-            Items::Long { key, .. } => key.contains(&0),
-            _ => !self.holds_items(0),
-        };
-        if !starts_with_id {
-            return Ok(());
-        }
         let name = columns::spelling(&self.names, 0);
-        Err(InputError::new("this looks like a row of totals")
-            .hint(format!("--where '{name}!={cell}', to skip it")))
+        let error = InputError::new("this looks like a row of totals")
+            .hint(format!("--where '{name}!={cell}', to skip it"));
+        match &self.items {
+            Items::Long { key, .. } if key.contains(&0) => Err(error),
+            Items::Long { .. } => Ok(()),
+            _ if !self.holds_items(0) => Err(error),
+            Items::Table { columns, .. } => match &columns[..] {
+                [first, rest @ ..]
+                    if first.cells == Cells::WordsSoFar
+                        && rest.iter().any(|column| column.cells == Cells::Numbers) =>
+                {
+                    Err(error.hint(format!("--categorical {}, if it is a value", first.argument)))
+                }
+                _ => Ok(()),
+            },
+            _ => Ok(()),
+        }
     }
 
     /// Blank cells may be added to or dropped from the end of a row; anything else shifts columns.
