@@ -109,3 +109,8 @@ fn parquet_in_any_compression() {
         assert_reads("a", bytes, "--items sku", "7 8");
     }
 }
+
+#[test]
+fn a_parquet_file_that_its_library_panics_on_is_refused() {
+    assert_refused("a.parquet", include_bytes!("damaged.parquet"), "", "it is damaged");
+}

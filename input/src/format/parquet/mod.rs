@@ -4,6 +4,7 @@ mod column;
 mod values;
 
 use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -27,11 +28,11 @@ pub(super) fn open(file: &InputFile, mut stream: Stream) -> Result<Source> {
     let (reader, size): (Box<dyn FileReader>, _) = match file.size {
         Some(size) if !stream.is_compressed => {
             let file = File::open(&file.path).map_err(|error| files::unreadable(&error))?;
-            (Box::new(SerializedFileReader::new(file).map_err(unreadable)?), size)
+            (Box::new(guarded(|| SerializedFileReader::new(file))?), size)
         }
         _ => {
-            let reader = SerializedFileReader::new(Bytes::from(stream.read_all()?));
-            (Box::new(reader.map_err(unreadable)?), stream.progress.take())
+            let bytes = Bytes::from(stream.read_all()?);
+            (Box::new(guarded(|| SerializedFileReader::new(bytes))?), stream.progress.take())
         }
     };
     let schema = reader.metadata().file_metadata().schema_descr();
@@ -52,8 +53,14 @@ pub(super) fn open(file: &InputFile, mut stream: Stream) -> Result<Source> {
     })
 }
 
-fn unreadable(error: ParquetError) -> InputError {
-    InputError::new(format!("this Parquet file cannot be read: {error}"))
+/// The library panics on some damaged files, where it should fail.
+fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
+    let cause = match catch_unwind(AssertUnwindSafe(read)) {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "it is damaged".to_owned(),
+    };
+    Err(InputError::new(format!("this Parquet file cannot be read: {cause}")))
 }
 
 /// A leaf's path without the levels that only wrap a list: `items`, or `lines.product`.
@@ -172,7 +179,7 @@ fn write_rows(
 
 impl Rows for Parquet {
     fn sample(&mut self) -> Result<Chunk> {
-        let piece = self.read(SAMPLE_ROWS, true).map_err(unreadable)?;
+        let piece = guarded(|| self.read(SAMPLE_ROWS, true))?;
         piece.map_or_else(|| Ok(Chunk::default()), Piece::into_chunk)
     }
 
@@ -193,6 +200,6 @@ impl Rows for Parquet {
             let values: i64 = used.map(|column| group.column(column).num_values()).sum();
             (values / group.num_rows().max(1)).max(1) as usize
         });
-        (self.read((size / 12 / values_per_row).max(1), false)).map_err(unreadable)
+        guarded(|| self.read((size / 12 / values_per_row).max(1), false))
     }
 }
