@@ -53,15 +53,11 @@ impl Appender {
 
 impl RecordWriter<'_> {
     #[inline]
-    pub fn put(&mut self, mut number: u64) {
+    pub fn put(&mut self, number: u64) {
         if self.frame.len() >= FULL {
             self.close_frame(0);
         }
-        while number >= 0x80 {
-            self.frame.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.frame.push(number as u8);
+        leb128::write::unsigned(&mut self.frame, number).expect("a Vec takes any bytes");
     }
 
     pub fn finish(mut self) -> io::Result<()> {
