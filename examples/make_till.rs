@@ -1,13 +1,18 @@
 //! Prints `till.csv`, the tutorial's invented sales, or with the argument `categories`, its catalog.
 //!
 //! Three stores sell for February and March. The sales hold what misleads in real exports: returns,
-//! carrier bags, a promotion, and two products that only seem related because one store sells both.
+//! carrier bags, a promotion, one customer's habit, and two products that only seem related because
+//! one store sells both.
 
 use fastrand::Rng;
 
 const STORES: [&str; 3] = ["harbour", "market", "station"];
 const MONTHS: [(u8, u8); 2] = [(2, 28), (3, 31)];
 const RECEIPTS_A_DAY: usize = 44;
+const CUSTOMERS_OF_A_STORE: usize = 150;
+
+/// What one regular at the market buys every other day, and nobody else together.
+const SHOPPING_LIST: [&str; 2] = ["batteries", "peas"];
 
 /// Each category with its products. Shoppers also pick from all but the last two on impulse.
 const SHELVES: [(&str, &[&str]); 13] = [
@@ -80,20 +85,41 @@ fn basket(rng: &mut Rng, store: usize, month: u8) -> Vec<&'static str> {
     picks
 }
 
+fn price_in_cents(product: &str) -> i32 {
+    match product {
+        "gin" => 1899,
+        "red wine" | "charcoal" | "chicken" => 749,
+        "carrier bag" => 10,
+        other => 89 + 20 * (other.bytes().map(i32::from).sum::<i32>() % 15),
+    }
+}
+
+fn print_line(sale: &str, product: &str, quantity: i32) {
+    println!("{sale},{product},{quantity},{:.2}", f64::from(price_in_cents(product)) / 100.0);
+}
+
 fn print_sales() {
-    let rng = &mut Rng::with_seed(7411);
+    let (rng, mut people) = (&mut Rng::with_seed(7411), Rng::with_seed(1));
     let days = MONTHS.iter().flat_map(|&(month, days)| (1..=days).map(move |day| (month, day)));
-    let days = days.flat_map(|day| [day; RECEIPTS_A_DAY]);
-    println!("receipt,date,store,product,quantity");
-    for ((month, day), receipt) in days.zip(1001..) {
-        let store = rng.usize(..STORES.len());
-        let sale = format!("{receipt},2025-{month:02}-{day:02},{}", STORES[store]);
-        if rng.u8(..100) < 3 {
-            println!("{sale},{},-1", any_product(rng));
-            continue;
+    println!("receipt,date,store,customer,product,quantity,price");
+    let mut receipts = 1001..;
+    for (month, day) in days {
+        let date = format!("2025-{month:02}-{day:02}");
+        for receipt in receipts.by_ref().take(RECEIPTS_A_DAY) {
+            let store = rng.usize(..STORES.len());
+            let customer = store * CUSTOMERS_OF_A_STORE + people.usize(1..=CUSTOMERS_OF_A_STORE);
+            let sale = format!("{receipt},{date},{},C{customer}", STORES[store]);
+            if rng.u8(..100) < 3 {
+                print_line(&sale, any_product(rng), -1);
+                continue;
+            }
+            for product in basket(rng, store, month) {
+                print_line(&sale, product, if rng.u8(..100) < 15 { 2 } else { 1 });
+            }
         }
-        for product in basket(rng, store, month) {
-            println!("{sale},{product},{}", if rng.u8(..100) < 15 { 2 } else { 1 });
+        for receipt in receipts.by_ref().take(usize::from(day % 2)) {
+            let sale = format!("{receipt},{date},market,C200");
+            SHOPPING_LIST.iter().for_each(|product| print_line(&sale, product, 1));
         }
     }
 }

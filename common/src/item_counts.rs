@@ -21,13 +21,36 @@ impl ItemCounts {
     }
 }
 
+/// Some of the baskets. A group goes by its label.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Selection {
+    /// Every basket.
+    #[default]
+    All,
+    /// Those of one group.
+    Group(LabelIndex),
+    /// Those of all other groups.
+    AllBut(LabelIndex),
+}
+
+impl Selection {
+    /// The same baskets, where the group has another label.
+    pub fn relabelled(self, label: impl FnOnce(LabelIndex) -> LabelIndex) -> Selection {
+        match self {
+            Selection::All => Selection::All,
+            Selection::Group(group) => Selection::Group(label(group)),
+            Selection::AllBut(group) => Selection::AllBut(label(group)),
+        }
+    }
+}
+
 /// What a worker is to get ready to count.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Recoding {
     /// The label of each item id, unless the shard lacks it or it is not to be counted.
     pub label_of_item: Vec<Option<LabelIndex>>,
-    /// Only the baskets of the group that has this label.
-    pub group: Option<LabelIndex>,
+    /// The baskets to count.
+    pub among: Selection,
     /// Count each row against its earlier siblings too, as closed and maximal itemsets need.
     pub both_ways: bool,
     /// Another recoding may follow, so the baskets must be kept as they are.

@@ -1,6 +1,7 @@
 //! What the coordinator and its workers must agree on: items, counts, the requests that make up a
 //! pass, and errors.
 
+mod breakdown;
 mod degree;
 mod derivation;
 mod error;
@@ -14,12 +15,13 @@ mod stop;
 mod text;
 pub mod varint;
 
+pub use breakdown::{Breakdown, BreakdownRequest, Detail, Itemsets, Sums, VALUE_UNITS};
 pub use degree::{TNorm, Trapezoid, Unit, WHOLE_DEGREE};
 pub use derivation::{Bucket, Derivation, Edge, Term};
 pub use error::Error;
 pub use figures::{counted, grouped};
-pub use item_counts::{ItemCounts, LabelIndex, OwnFiles, Recoding};
-pub use limits::{MAX_CANDIDATES, MAX_ITEMS};
+pub use item_counts::{ItemCounts, LabelIndex, OwnFiles, Recoding, Selection};
+pub use limits::{MAX_CANDIDATES, MAX_ITEMS, MAX_LINE_VALUE};
 pub use message::{Hint, Message, Piece, ToMessage};
 pub use pass::{Candidate, MAX_LEVELS, Request, Tally};
 pub use run::RunId;

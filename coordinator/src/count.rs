@@ -1,6 +1,6 @@
-//! Counts given itemsets, in all baskets or in one group's.
+//! Counts given itemsets, in all baskets or in some.
 
-use cobasket_common::{Count, Error, LabelIndex, MAX_LEVELS, Recoding};
+use cobasket_common::{Count, Error, LabelIndex, MAX_LEVELS, Recoding, Selection};
 use cobasket_patterns::compare_labels;
 use foldhash::HashMap;
 
@@ -8,18 +8,19 @@ use crate::cluster::CountStreams;
 use crate::dataset::Dataset;
 
 impl Dataset {
-    /// The baskets that hold each itemset, within a `group` if one is named. Items go by their
+    /// The baskets that hold each itemset, `among` some. Items go by their
     /// places among the [`items`](Self::items), and an itemset with `None` among them is in no basket.
     pub fn count(
         &mut self,
         itemsets: &[Vec<Option<usize>>],
-        group: Option<&str>,
+        among: Selection,
     ) -> Result<Vec<Count>, Error> {
-        let group = group.map(|name| self.group_labels[name]);
         let (names, totals) = (&self.items.names, &self.items.counts);
-        let own: HashMap<usize, Count> = match group {
-            Some((label, _)) => self.counts_in_group(label)?.0.into_iter().collect(),
-            None => itemsets.iter().flatten().flatten().map(|&it| (it, totals[it])).collect(),
+        let own: HashMap<usize, Count> = match among {
+            Selection::All => {
+                itemsets.iter().flatten().flatten().map(|&it| (it, totals[it])).collect()
+            }
+            _ => self.counts_among(among)?.0.into_iter().collect(),
         };
         // Rarest first, as in a search, so that products of degrees are rounded alike.
         let mut places: Vec<usize> = itemsets.iter().flatten().flatten().copied().collect();
@@ -51,16 +52,15 @@ impl Dataset {
                     .and_then(|it| ids.get(&it))
                     .inspect(|&&id| label_of_item[id as usize] = Some(label));
             }
-            let group = group.map(|(label, _)| label);
             self.cluster.recode(Recoding {
                 label_of_item,
-                group,
+                among,
                 both_ways: false,
                 keep_baskets: true,
             })?;
             counts = cobasket_search::count(&mut CountStreams::new(&self.cluster, None), &recoded)?;
         }
-        let baskets = self.items.unit().times(group.map_or(self.items.baskets(), |it| it.1));
+        let baskets = self.items.unit().times(self.baskets_among(among));
         for ((count, given), items) in counts.iter_mut().zip(itemsets).zip(recoded) {
             match items[..] {
                 [] if given.is_empty() => *count = baskets,

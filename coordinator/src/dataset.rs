@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use cobasket_common::{Bucket, Count, Derivation, Error, ItemCounts, LabelIndex};
-use cobasket_input::{Account, Label, Labels};
-use cobasket_patterns::{Items, Observer};
+use cobasket_common::{Bucket, Count, Derivation, Error, ItemCounts, LabelIndex, Selection};
+use cobasket_input::{Account, Label, Labels, Layout};
+use cobasket_patterns::{Basis, Items, Observer};
 use cpu_time::ProcessTime;
 
 use crate::checkpoint::{Checkpoint, Origin};
@@ -19,6 +19,10 @@ pub struct Dataset {
     account: Account,
     /// The distinct items of all shards.
     pub items: Items,
+    /// What is known about the baskets besides their items.
+    pub basis: Basis,
+    /// With a catalog: each label that was read, and the places of the items that it gives.
+    pub(crate) products: Vec<(String, Vec<usize>)>,
     /// For each of the cluster's labels, its place among the items, if it is an item.
     pub(crate) places: Vec<Option<usize>>,
     /// The label and the baskets of each group.
@@ -46,12 +50,23 @@ impl Dataset {
             Source::Files(reader) => (reader.options().clone(), Some(reader.contents())),
             Source::OnWorkers { options, .. } => (options.clone(), None),
         };
+        let is_in_stores = contents.is_none();
         let Inventory { account, labels, totals, own_files: mut files } =
             cluster.load(source, observer)?;
         if checkpoint.is_some() {
             files.extend(contents.map(|contents| contents.hashes()).transpose()?);
         }
+        let layout = account.outline.as_ref().map(|outline| outline.layout);
+        let basis = Basis {
+            is_plain: !matches!(layout, Some(Layout::Table | Layout::Degrees)),
+            has_customers: options.customer.is_some(),
+            has_totals: options.value.is_some(),
+            has_values: options.value.is_some() && layout.is_none_or(|it| it == Layout::Long),
+            is_in_stores,
+        };
         let mut dataset = Dataset {
+            basis,
+            products: Vec::new(),
             cluster,
             started,
             cpu_at_start,
@@ -128,14 +143,38 @@ impl Dataset {
         self.group_labels.clear();
     }
 
-    /// The places and counts of the items of one group, and the size of its longest basket.
-    pub(crate) fn counts_in_group(
+    /// The baskets of a group, or all.
+    pub fn selection(&self, group: Option<&str>) -> Selection {
+        group.map_or(Selection::All, |name| Selection::Group(self.group_labels[name].0))
+    }
+
+    pub(crate) fn baskets_among(&self, among: Selection) -> Count {
+        let of_group =
+            |label| self.group_labels.values().find(|it| it.0 == label).map_or(0, |it| it.1.0);
+        match among {
+            Selection::All => self.items.baskets(),
+            Selection::Group(label) => Count(of_group(label)),
+            Selection::AllBut(label) => Count(self.items.baskets().0 - of_group(label)),
+        }
+    }
+
+    /// The places and counts of the items of some baskets, and the size of the longest basket.
+    pub(crate) fn counts_among(
         &self,
-        label: LabelIndex,
+        among: Selection,
     ) -> Result<(Vec<(usize, Count)>, u32), Error> {
-        let ItemCounts { counts, sizes } = self.cluster.item_counts_of_group(label)?;
+        if among == Selection::All {
+            let longest = self.items.sizes.keys().copied().max().unwrap_or(0);
+            return Ok((self.items.counts.iter().copied().enumerate().collect(), longest));
+        }
+        let ItemCounts { counts, sizes } = self.cluster.item_counts_among(among)?;
         let placed =
             |(label, count): (LabelIndex, Count)| Some((self.places[label as usize]?, count));
         Ok((counts.into_iter().filter_map(placed).collect(), sizes.last().map_or(0, |it| it.0)))
+    }
+
+    /// The cluster's label for each item.
+    pub(crate) fn labels(&self) -> Vec<LabelIndex> {
+        (0..).zip(&self.places).filter_map(|(label, place)| place.map(|_| label)).collect()
     }
 }

@@ -4,9 +4,14 @@
 use std::iter::once;
 use std::rc::Rc;
 
-use cobasket_common::{Count, Derivation, Error, Hint, LabelIndex, Term, Trapezoid, message};
+use cobasket_common::{
+    Count, Derivation, Error, Hint, LabelIndex, Selection, Term, Trapezoid, message,
+};
 use cobasket_input::{Catalog, Label, case_variants, is_code, is_missing};
-use cobasket_patterns::{ColumnItems, Division, ItemRelations, NumericColumn, Pattern, Unmatched};
+use cobasket_patterns::{
+    ColumnItems, Division, Entries, EntryFilter, ItemRelations, NumericColumn, Pattern, Query,
+    Unmatched,
+};
 use foldhash::{HashMap, HashSet};
 
 use crate::dataset::Dataset;
@@ -110,6 +115,8 @@ impl Dataset {
     pub fn derive(&mut self, recipe: &Recipe<'_>) -> Result<Vec<Unmatched>, Error> {
         let Recipe { catalog, excluded, numbers, folds_case } = *recipe;
         self.items.t_norm = numbers.t_norm_in_use();
+        self.basis.is_plain &=
+            self.items.t_norm.is_none() && !catalog.is_some_and(Catalog::has_levels);
         let has_numbers = !self.number_labels.is_empty() || self.items.t_norm.is_some();
         if catalog.is_none() && excluded.is_empty() && !has_numbers && !folds_case {
             return Ok(Vec::new());
@@ -145,7 +152,8 @@ impl Dataset {
 
         let is_renamed_only =
             !has_numbers && (given.iter().enumerate()).all(|(place, given)| given[..] == [place]);
-        self.items.names = vec![String::new(); items.places.len()];
+        let read =
+            std::mem::replace(&mut self.items.names, vec![String::new(); items.places.len()]);
         items.places.into_iter().for_each(|(name, place)| self.items.names[place] = name);
         // A product's id does not name its whole category.
         self.items.aliases =
@@ -154,9 +162,38 @@ impl Dataset {
             self.count_derived(&given)?;
         }
         self.forget_empty(emptied);
+        self.products = read.into_iter().zip(given).take_while(|_| catalog.is_some()).collect();
         let unmatched =
             excluded.iter().zip(items.has_matched).filter(|(_, has_matched)| !has_matched);
         Ok(unmatched.filter_map(|(pattern, _)| self.items.unmatched(pattern)).collect())
+    }
+
+    /// Looks up the items in the columns of a query's `--across` and `--within`. Call it before mining.
+    pub fn look_up_entries(
+        &mut self,
+        query: &Query,
+        catalog: Option<&Catalog>,
+    ) -> Result<(), Error> {
+        let entries = |column: &str| {
+            let labels = self.products.iter().map(|it| &*it.0);
+            let numbers = catalog
+                .map(|it| it.number_entries(column, labels))
+                .transpose()?
+                .unwrap_or_default();
+            let mut entries: Entries = vec![Vec::new(); self.items.names.len()];
+            for ((_, places), number) in self.products.iter().zip(numbers) {
+                places.iter().for_each(|&place| entries[place].extend(number));
+            }
+            for own in &mut entries {
+                own.sort_unstable();
+                own.dedup();
+            }
+            Ok::<_, Error>(entries)
+        };
+        let [across, within] =
+            [&query.across, &query.within].map(|it| it.as_deref().map(entries).transpose());
+        self.items.entries = EntryFilter { across: across?, within: within? };
+        Ok(())
     }
 
     fn spellings(&self, catalog: Option<&Catalog>) -> HashMap<String, Rc<[String]>> {
@@ -206,7 +243,7 @@ impl Dataset {
 
     fn empty_baskets(&self) -> Result<Vec<Count>, Error> {
         let of_group = |&(label, _): &(u32, _)| {
-            let sizes = self.cluster.item_counts_of_group(label)?.sizes;
+            let sizes = self.cluster.item_counts_among(Selection::Group(label))?.sizes;
             Ok(sizes.first().filter(|it| it.0 == 0).map_or(Count(0), |it| it.1))
         };
         let of_all = self.cluster.item_counts()?.sizes.get(&0).copied().unwrap_or_default();

@@ -2,18 +2,24 @@
 //!
 //! A [`Cluster`] loads a [`Dataset`], which is mined or counted.
 
+mod appraise;
+mod breakdown;
 mod checkpoint;
 mod cluster;
+mod compare;
 mod count;
 mod dataset;
 mod derive;
+mod finish;
 mod mine;
 mod miner;
 mod numeric;
+mod pairs;
 mod top;
 
 use std::sync::Arc;
 
+pub use breakdown::Asked;
 pub use checkpoint::Checkpoint;
 pub use cluster::{
     Cluster, Connection, Network, RemoteWorkers, Replies, Restart, Source, Surroundings,

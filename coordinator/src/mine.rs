@@ -23,13 +23,17 @@ impl Dataset {
             checkpoint.journal(Identity::of(origin, &self.items, &self.places, derivation, query))
         });
         let journal = journal.transpose()?;
+        if let Some(pairs) = query.pairs {
+            return self.mine_pairs(query, pairs, journal.as_ref(), observer);
+        }
+        if let Some(comparison) = &query.compare {
+            return self.compare(query, comparison, journal.as_ref(), observer);
+        }
         let least_group_count = query.unit().times(LEAST_GROUP_COUNT);
-        let mut groups: Vec<(String, Count)> =
-            self.groups().into_iter().map(|(name, baskets)| (name.to_owned(), baskets)).collect();
+        let groups = self.groups_in_order();
         if groups.is_empty() {
             return self.mine_whole(query, journal.as_ref(), observer);
         }
-        groups.sort_by(|a, b| compare_labels(&a.0, &b.0));
         // `--top` with no threshold stops at the least count, rather than ruling every group out.
         let least =
             if query.top.is_some() && query.min_count.is_none() && query.min_support.is_none() {
@@ -45,6 +49,7 @@ impl Dataset {
         let lowest =
             mined.iter().map(|&(_, baskets)| min_count(baskets)).min().unwrap_or(Count(u64::MAX));
         let mut miner = Miner::new(self, query, lowest, true, journal.as_ref(), observer);
+        miner.groups = mined.len();
         let limits = Limits::of(query);
         let mut groups = Vec::new();
         for (name, baskets) in mined {
@@ -53,14 +58,20 @@ impl Dataset {
         }
         let chain = miner.count_subsets_over_all(query, &groups)?;
         let small = small.into_iter().map(|(name, baskets)| SmallGroup { name, baskets }).collect();
-        let answer = miner.into_answer(query, groups, small, chain);
-        answer.rows().check_size_quickly()?;
-        Ok(answer)
+        miner.into_answer(query, groups, small, chain, None)
     }
 
-    /// The query with the dataset's t-norm, and with no least interest unless there are ranges.
+    /// The name and the baskets of each group.
+    pub fn groups_in_order(&self) -> Vec<(String, Count)> {
+        let mut groups: Vec<_> =
+            self.groups().into_iter().map(|it| (it.0.to_owned(), it.1)).collect();
+        groups.sort_by(|a, b| compare_labels(&a.0, &b.0));
+        groups
+    }
+
+    /// The query with the dataset's t-norm and basis, and with no least interest unless there are ranges.
     fn fit(&self, query: &Query) -> Result<Query, Error> {
-        let mut query = Query { t_norm: self.items.t_norm, ..query.clone() };
+        let mut query = Query { t_norm: self.items.t_norm, basis: self.basis, ..query.clone() };
         if let Some(rules) = &mut query.rules {
             rules
                 .min_interest
@@ -85,25 +96,29 @@ impl Dataset {
                 .filter(|&count| (count >= min_count) == is_frequent)
                 .sum::<Count>()
         };
-        let keep_baskets = self.is_kept || query.top.is_some() || entries(true) < entries(false);
+        let is_asked_again = query.top.is_some()
+            || query.view.is_some()
+            || query.needs_expected()
+            || query.needs_sums();
+        let keep_baskets = self.is_kept || is_asked_again || entries(true) < entries(false);
 
         let mut miner = Miner::new(self, query, min_count, keep_baskets, journal, observer);
         let group = miner.mine(query, &miner.whole_scope(), min_count, &Limits::of(query))?;
-        let is_empty = Rows::are_none(query, &miner.vocabulary, &group);
         let mut would_find = None;
-        if is_empty && !keep_baskets {
+        if !keep_baskets && Rows::are_none(query, &miner.vocabulary, &group) {
             would_find = miner.highest_fruitful_count(query, min_count);
         }
-        let mut answer = miner.into_answer(query, vec![group], Vec::new(), Vec::new());
+        let mut answer = miner.into_answer(query, vec![group], Vec::new(), Vec::new(), None)?;
+        let needs_advice =
+            keep_baskets && !query.view.is_some_and(|it| it.picks_thresholds) && answer.is_empty();
         // Recoding every item takes memory that cannot go to disk.
         let bytes =
             || self.items.names.iter().map(|name| BYTES_FOR_AN_ITEM + name.len()).sum::<usize>();
-        if is_empty && keep_baskets && Lease::default().insist(2 * bytes()) {
+        if needs_advice && Lease::default().insist(2 * bytes()) {
             let mut miner = Miner::new(self, query, Count(1), true, journal, observer);
             would_find = miner.highest_fruitful_count(query, min_count);
         }
         answer.fruitful_count = would_find;
-        answer.rows().check_size_quickly()?;
         Ok(answer)
     }
 }

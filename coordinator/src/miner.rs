@@ -2,44 +2,44 @@
 
 use std::time::Duration;
 
-use cobasket_common::{Count, Error, ItemId, LabelIndex, Recoding};
+use cobasket_common::{Count, Error, ItemId, Recoding, Selection};
 use cobasket_patterns::{
-    Answer, ByItem, Cost, CriticalValues, Group, Kind, Lengths, Observer, Pass, Query, RuleQuery,
-    SmallGroup, Tree, Vocabulary,
+    Answer, ByItem, Cost, CriticalValues, Group, Kind, Lengths, Listed, Observer, Pass, Query,
+    RuleQuery, SmallGroup, Tree, Vocabulary,
 };
 use cobasket_search::{Archive, Found, Goal, Limits, Pace, Plan, cost_of_loading, search};
 
+use crate::appraise::Appraiser;
 use crate::checkpoint::Journal;
 use crate::cluster::{CandidateFilter, CountStreams};
 use crate::dataset::Dataset;
 
-/// Some baskets that are mined together: one group's, or all.
+/// Some baskets that are mined together: one group's, the others', or all.
 pub struct Scope {
-    name: Option<String>,
-    label: Option<LabelIndex>,
-    baskets: Count,
+    pub name: Option<String>,
+    pub among: Selection,
+    pub baskets: Count,
     /// Its items that have ids, in order. A group may have few of them, and then takes little time.
     pub items: Vec<(ItemId, Count)>,
-    distinct_items: usize,
+    pub distinct_items: usize,
     longest_basket: u32,
 }
 
 /// A dataset whose items have been recoded for one query.
 pub struct Miner<'a> {
-    dataset: &'a mut Dataset,
+    pub dataset: &'a mut Dataset,
     observer: Observer<'a>,
     journal: Option<&'a Journal>,
     pub vocabulary: Vocabulary,
-    /// The id of each item of the dataset.
-    ids: Vec<Option<ItemId>>,
-    /// The cluster's label for each id.
-    labels: Vec<Option<LabelIndex>>,
+    pub appraiser: Appraiser,
+    /// The risk that `--significant` allows is shared by this many groups.
+    pub groups: usize,
     /// How many items may be in a consequent.
     consequents: usize,
     both_ways: bool,
     keep_baskets: bool,
     /// The scope that the workers are ready to count, and down to which count of an item.
-    indexed: Option<(Option<String>, Count)>,
+    indexed: Option<(Selection, Count)>,
     passes: Vec<Pass>,
     /// The CPU time that this process took before the first search.
     own_loading: Duration,
@@ -57,21 +57,17 @@ impl<'a> Miner<'a> {
         observer: Observer<'a>,
     ) -> Miner<'a> {
         let (vocabulary, ids) = Vocabulary::new(&dataset.items, query, lowest);
-        let mut labels = vec![None; vocabulary.items().len()];
-        for (label, place) in (0..).zip(&dataset.places) {
-            place.and_then(|place| ids[place]).inspect(|id| labels[id.index()] = Some(label));
-        }
         let passes = vec![Pass { length: 1, ..Pass::default() }];
         let both_ways = query.searched_kind() != Kind::All;
         Miner {
             consequents: vocabulary.consequents(),
             own_loading: dataset.cpu_at_start.elapsed(),
+            appraiser: Appraiser::new(dataset, ids),
+            groups: 1,
             dataset,
             observer,
             journal,
             vocabulary,
-            ids,
-            labels,
             both_ways,
             keep_baskets,
             indexed: None,
@@ -82,7 +78,7 @@ impl<'a> Miner<'a> {
     pub fn whole_scope(&self) -> Scope {
         Scope {
             name: None,
-            label: None,
+            among: Selection::All,
             baskets: self.dataset.items.baskets(),
             items: self.vocabulary.items().zip(self.vocabulary.counts().iter().copied()).collect(),
             distinct_items: self.dataset.items.names.len(),
@@ -90,15 +86,21 @@ impl<'a> Miner<'a> {
         }
     }
 
-    pub fn group_scope(&mut self, name: String) -> Result<Scope, Error> {
+    pub fn group_scope(&self, name: String) -> Result<Scope, Error> {
         let (label, baskets) = self.dataset.group_labels[&name];
-        let (held, longest_basket) = self.dataset.counts_in_group(label)?;
-        let mut items: Vec<_> =
-            held.iter().filter_map(|&(place, count)| Some((self.ids[place]?, count))).collect();
+        self.scope(name, Selection::Group(label), baskets)
+    }
+
+    pub fn scope(&self, name: String, among: Selection, baskets: Count) -> Result<Scope, Error> {
+        let (held, longest_basket) = self.dataset.counts_among(among)?;
+        let mut items: Vec<_> = held
+            .iter()
+            .filter_map(|&(place, count)| Some((self.appraiser.ids[place]?, count)))
+            .collect();
         items.sort_unstable();
         Ok(Scope {
             name: Some(name),
-            label: Some(label),
+            among,
             baskets,
             items,
             distinct_items: held.len(),
@@ -180,7 +182,7 @@ impl<'a> Miner<'a> {
                 ..goal.lengths
             };
             Some(CriticalValues::new(
-                rules.significant?,
+                rules.significant? / self.groups as f64,
                 scope.distinct_items,
                 lengths,
                 &rules,
@@ -281,38 +283,45 @@ impl<'a> Miner<'a> {
     /// Gets the workers ready to count the items of `scope` that reach `min_count`, unless they are.
     pub fn index(&mut self, scope: &Scope, min_count: Count) -> Result<(), Error> {
         let is_ready =
-            |(name, lowest): &(Option<String>, Count)| *name == scope.name && *lowest <= min_count;
+            |&(among, lowest): &(Selection, Count)| among == scope.among && lowest <= min_count;
         if self.indexed.as_ref().is_some_and(|indexed| is_ready(indexed) || !self.keep_baskets) {
             return Ok(());
         }
         let label = |&(item, count): &(ItemId, Count)| {
-            self.labels[item.index()].filter(|_| count >= min_count)
+            (count >= min_count).then(|| self.appraiser.label(item))
         };
         let label_of_item = scope.items.iter().map(label).collect();
         let Dataset { cluster, started, .. } = &mut *self.dataset;
         let Miner { both_ways, keep_baskets, .. } = *self;
-        cluster.recode(Recoding { label_of_item, group: scope.label, both_ways, keep_baskets })?;
+        cluster.recode(Recoding { label_of_item, among: scope.among, both_ways, keep_baskets })?;
         tracing::info!(run = %cluster.run(), group = scope.name, min_count = min_count.0, elapsed = ?started.elapsed(), "numbered the items");
-        self.indexed = Some((scope.name.clone(), min_count));
+        self.indexed = Some((scope.among, min_count));
         Ok(())
     }
 
+    /// Counts itemsets, which undoes [`index`](Self::index).
+    pub fn count(
+        &mut self,
+        itemsets: impl Iterator<Item = Vec<ItemId>>,
+        among: Selection,
+    ) -> Result<Vec<Count>, Error> {
+        let place = |item: ItemId| Some(self.appraiser.places[item.index()]);
+        let itemsets: Vec<_> =
+            itemsets.map(|items| items.into_iter().map(place).collect()).collect();
+        self.indexed = None;
+        self.dataset.count(&itemsets, among)
+    }
+
+    /// The answer, whose results are `listed` or else follow from the `groups`.
     pub fn into_answer(
         mut self,
         query: &Query,
         groups: Vec<Group>,
         small_groups: Vec<SmallGroup>,
         chain: Vec<Tree>,
-    ) -> Answer {
-        let cluster = &self.dataset.cluster;
-        let (traffic, workers) = (cluster.take_traffic(), cluster.shares());
-        let mut searching = Cost::default();
-        self.passes.iter().for_each(|pass| searching.add(&pass.cost));
-        let seconds = self.dataset.started.elapsed().as_secs_f64() - searching.seconds;
-        self.passes[0].cost =
-            cost_of_loading(seconds, traffic, self.own_loading.as_secs_f64(), &workers, &searching);
-        let tasks = cluster.pace().tasks;
-        Answer {
+        listed: Option<Listed>,
+    ) -> Result<Answer, Error> {
+        let mut answer = Answer {
             query: query.clone(),
             vocabulary: self.vocabulary,
             baskets: self.dataset.items.baskets(),
@@ -320,11 +329,24 @@ impl<'a> Miner<'a> {
             small_groups,
             chain,
             passes: self.passes,
-            workers,
-            tasks,
+            workers: Vec::new(),
+            tasks: self.dataset.cluster.pace().tasks,
             fruitful_count: None,
-            listed: None,
+            listed,
+            unlisted_total: None,
+            too_personal: 0,
             uninteresting: 0,
-        }
+        };
+        answer.rows().check_size_quickly()?;
+        self.appraiser.finish(self.dataset, &mut answer)?;
+
+        let cluster = &self.dataset.cluster;
+        let (traffic, workers) = (cluster.take_traffic(), cluster.shares());
+        let mut searching = Cost::default();
+        answer.passes.iter().for_each(|pass| searching.add(&pass.cost));
+        let seconds = self.dataset.started.elapsed().as_secs_f64() - searching.seconds;
+        answer.passes[0].cost =
+            cost_of_loading(seconds, traffic, self.own_loading.as_secs_f64(), &workers, &searching);
+        Ok(Answer { workers, ..answer })
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use cobasket_common::{Count, Error};
-use cobasket_patterns::{DEFAULT_MAX_RESULTS, Kind, Query, Rows};
+use cobasket_patterns::{Kind, OwnedRow, Query, Rows};
 use cobasket_search::Limits;
 
+use crate::appraise::{batch_size, in_batches};
 use crate::miner::{Miner, Scope};
 
 /// The itemsets that a first trial may find, beyond a multiple of those wanted.
@@ -37,7 +38,7 @@ impl Miner<'_> {
         top: u64,
         least: Count,
     ) -> Result<Count, Error> {
-        let itemsets = query.max_results.max(DEFAULT_MAX_RESULTS);
+        let itemsets = query.most_to_filter();
         let budget = Budget { itemsets, filtered: u64::MAX, trials: usize::MAX };
         let too_high = if query.kind == Kind::Maximal { least.0 + 1 } else { u64::MAX };
         Ok(self.kth_count(query, scope, top, least.0, too_high, budget)?.unwrap_or(least))
@@ -63,7 +64,7 @@ impl Miner<'_> {
         too_high: u64,
         Budget { itemsets: most, filtered, trials }: Budget,
     ) -> Result<Option<Count>, Error> {
-        let query = &Query { count_only: false, ..query.clone() };
+        let query = &Query { count_only: false, measures: Vec::new(), sort: None, ..query.clone() };
         let first_items =
             scope.items.iter().filter(|it| it.0.index() < self.vocabulary.first_items());
         let mut first_counts: Vec<u64> = first_items.map(|(_, count)| count.0).collect();
@@ -130,11 +131,26 @@ impl Miner<'_> {
         if rows.most() > filtered {
             return Err(query.too_many_itemsets(group.itemsets(&query)));
         }
+        let mut results = BTreeMap::new();
+        if query.is_filtered_by_worth() {
+            let Miner { dataset, appraiser, .. } = self;
+            let each = |mut rows: Vec<OwnedRow>| {
+                appraiser.filter(
+                    dataset,
+                    &query,
+                    (scope.among, group.critical_values.as_ref()),
+                    &mut rows,
+                )?;
+                rows.iter()
+                    .for_each(|row| *results.entry(row.figures.counts.both).or_default() += 1);
+                Ok(())
+            };
+            return in_batches(&rows, batch_size(dataset, &query), &query, each).map(|()| results);
+        }
         let (tallies, _) = rows.fold(BTreeMap::new, |results, row| {
             *results.entry(row.figures.counts.both).or_default() += 1;
             ControlFlow::Continue(())
         })?;
-        let mut results = BTreeMap::new();
         tallies
             .into_iter()
             .flatten()

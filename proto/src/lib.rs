@@ -1,6 +1,7 @@
 //! The gRPC contract, its generated code, and the conversions between its
 //! messages and the types of `cobasket_common`.
 
+mod breakdown;
 mod candidates;
 mod credentials;
 mod derivation;
@@ -12,6 +13,7 @@ mod role;
 mod tls;
 mod transport;
 
+pub use breakdown::{breakdown_parts, itemsets_parts, selection_fields, selection_of};
 pub use credentials::{AUTHORITY_FILE, CERTIFICATE_FILE, Credentials, KEY_FILE};
 pub use derivation::{buckets_parts, derivation_parts, edges_parts};
 pub use generated::*;

@@ -12,7 +12,7 @@ use crate::{
     BlockPart, CandidatesPart, CountRequest, LabelsPart, Malformed, OwnFilesPart, Rows, TalliesPart,
 };
 
-const BYTES_IN_A_PART: usize = 1 << 20;
+pub(crate) const BYTES_IN_A_PART: usize = 1 << 20;
 
 /// An entry takes at most 25 bytes.
 pub(crate) const ENTRIES_IN_A_PART: usize = 1 << 16;

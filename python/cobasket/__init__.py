@@ -9,23 +9,27 @@
 import sys
 
 from . import _native
-from ._commands import Dataset, inspect, itemsets, load, recommend, rules
+from ._commands import Dataset, compare, inspect, itemsets, load, pairs, recommend, rules
 from ._errors import Error, InputError, InputWarning, RunError
-from ._results import Inspection, Itemsets, Rules, Suggestions
+from ._results import Changes, Inspection, Itemsets, Pairs, Rules, Suggestions
 
 __all__ = [
+    "Changes",
     "Dataset",
     "Error",
     "InputError",
     "InputWarning",
     "Inspection",
     "Itemsets",
+    "Pairs",
     "Rules",
     "RunError",
     "Suggestions",
+    "compare",
     "inspect",
     "itemsets",
     "load",
+    "pairs",
     "recommend",
     "rules",
 ]

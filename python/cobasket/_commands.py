@@ -14,7 +14,7 @@ from ._options import (
     Share,
     check_keywords,
 )
-from ._results import Inspection, Itemsets, Rules, Suggestions
+from ._results import Changes, Inspection, Itemsets, Pairs, Rules, Suggestions
 from ._run import run, with_inputs
 
 
@@ -59,7 +59,7 @@ def itemsets(
         RunError: A worker failed, or the answer passed a limit.
     """
     keywords = _keywords(itemsets, MiningOptions, locals())
-    return Itemsets(*run(_native.mine, False, keywords=keywords))
+    return Itemsets(*run(_native.mine, "itemsets", keywords=keywords))
 
 
 def rules(
@@ -84,6 +84,8 @@ def rules(
     consequent: Items | None = None,
     antecedent_from: Items | None = None,
     consequent_from: Items | None = None,
+    across: Column | None = None,
+    within: Column | None = None,
     measures: str | Sequence[str] | None = None,
     sort: str | None = None,
     limit: int | None = None,
@@ -106,9 +108,53 @@ def rules(
         consequent: The right holds one of these items.
         antecedent_from: The left holds nothing but these items.
         consequent_from: The right holds nothing but these items.
+        across: The two sides share no entry in this column of the catalog.
+        within: All the items share an entry in this column of the catalog.
     """
     keywords = _keywords(rules, MiningOptions, locals())
-    return Rules(*run(_native.mine, True, keywords=keywords))
+    return Rules(*run(_native.mine, "rules", keywords=keywords))
+
+
+def pairs(
+    data: Any = None,
+    *,
+    apart: bool = False,
+    all: bool = False,
+    min_support: Share | None = None,
+    min_count: int | None = None,
+    containing: Items | None = None,
+    across: Column | None = None,
+    within: Column | None = None,
+    measures: str | Sequence[str] | None = None,
+    sort: str | None = None,
+    limit: int | None = None,
+    **options: Unpack[MiningOptions],
+) -> Pairs:
+    """Finds what is bought together more than chance and the sizes of the baskets explain.
+
+    It needs no threshold. With `by`, it gives what is special to each group. The other arguments
+    are those of `rules`.
+
+    Args:
+        apart: What is bought instead, in place of what is bought together.
+        all: Every pair that reaches `min_count`, untested.
+    """
+    keywords = _keywords(pairs, MiningOptions, locals())
+    return Pairs(*run(_native.mine, "pairs", keywords=keywords))
+
+
+def compare(
+    data: Any = None, *, from_: object = None, to: object = None, **options: Any
+) -> Changes:
+    """Shows how the rules changed from one group of `by` to another, the surest change first.
+
+    Args:
+        from_: The group to start from. Without it, all the others.
+        to: The group whose changes are wanted. Of just two groups, neither need be named.
+        options: Any argument of `rules`. A rule is compared if it passes in either group.
+    """
+    keywords = _keywords(compare, MiningOptions, locals())
+    return Changes(*run(_native.mine, "compare", keywords=keywords))
 
 
 def inspect(data: Any = None, **options: Unpack[LoadOptions]) -> Inspection:
@@ -167,13 +213,23 @@ class Dataset:
 
     def itemsets(self, **options: Any) -> Itemsets:
         """As `cobasket.itemsets`, without the options that `load` takes."""
-        found, notes = run(self._loaded.mine, False, keywords=self._keywords(itemsets, options))
+        found, notes = run(self._loaded.mine, "itemsets", keywords=self._keywords(itemsets, options))
         return Itemsets(found, self.notes + notes)
 
     def rules(self, **options: Any) -> Rules:
         """As `cobasket.rules`, without the options that `load` takes."""
-        found, notes = run(self._loaded.mine, True, keywords=self._keywords(rules, options))
+        found, notes = run(self._loaded.mine, "rules", keywords=self._keywords(rules, options))
         return Rules(found, self.notes + notes)
+
+    def pairs(self, **options: Any) -> Pairs:
+        """As `cobasket.pairs`, without the options that `load` takes."""
+        found, notes = run(self._loaded.mine, "pairs", keywords=self._keywords(pairs, options))
+        return Pairs(found, self.notes + notes)
+
+    def compare(self, **options: Any) -> Changes:
+        """As `cobasket.compare`, without the options that `load` takes."""
+        found, notes = run(self._loaded.mine, "compare", keywords=self._keywords(compare, options))
+        return Changes(found, self.notes + notes)
 
     def close(self) -> None:
         """Frees the baskets and the workers. Results stay as they are."""
@@ -198,7 +254,8 @@ class Dataset:
 
 def keywords_of(command: Callable[..., Any], shared: type) -> list[str]:
     """Those that a command names itself, and those of its `options`, which `shared` lists."""
-    return [*(command.__kwdefaults__ or ()), *shared.__annotations__]
+    inherited = rules.__kwdefaults__ if command is compare else None
+    return [*(command.__kwdefaults__ or ()), *(inherited or ()), *shared.__annotations__]
 
 
 def _keywords(command: Callable[..., Any], shared: type, given: dict[str, Any]) -> dict[str, Any]:

@@ -31,6 +31,8 @@ class ReadOptions(TypedDict, total=False):
     categorical: Columns | None
     basket: Columns | None
     item: Column | None
+    customer: Column | None
+    value: Column | None
     shared_keys: Literal["merge", "separate", "merge-in-store"] | None
     where: str | Sequence[str] | None
     by: Columns | None
@@ -85,6 +87,7 @@ class AnswerOptions(TypedDict, total=False):
     min: Mapping[str, float] | None
     max: Mapping[str, float] | None
     max_results: int | None
+    min_customers: int | None
     count_only: bool
     output: Path | None
     format: Format | None

@@ -101,7 +101,9 @@ class _Table(ABC):
         return table(preview, [caption, *self.notes])
 
 
-class _Found(_Table):
+class Found(_Table):
+    """The results of any mining command."""
+
     _NOUN: str
 
     def __init__(self, found: tuple[_native.Finding, str], notes: list[str]) -> None:
@@ -139,15 +141,29 @@ class _Found(_Table):
         return preview, f"the {_ROWS_SHOWN} best of " * is_cut + _counted(len(self), self._NOUN)
 
 
-class Itemsets(_Found):
+class Itemsets(Found):
     """Columns: items, count and support, then any further measures."""
 
     __module__ = "cobasket"
     _NOUN = "itemset"
 
 
-class Rules(_Found):
+class Rules(Found):
     """Columns: antecedent, consequent, three counts, support, confidence, lift and any others."""
+
+    __module__ = "cobasket"
+    _NOUN = "rule"
+
+
+class Pairs(Found):
+    """Columns: item, other, three counts, expected, lift, adjusted-lift and any others."""
+
+    __module__ = "cobasket"
+    _NOUN = "pair"
+
+
+class Changes(Found):
+    """Columns: antecedent, consequent, two counts and the confidence in each group, change, p."""
 
     __module__ = "cobasket"
     _NOUN = "rule"

@@ -18,12 +18,13 @@ use crate::status::Status;
 /// Loads baskets for one question. Gives the results and their summary.
 #[pyfunction]
 pub fn mine(
-    are_rules: bool,
+    command: &str,
     given: Keywords<'_>,
     listener: &Bound<'_, PyAny>,
 ) -> PyResult<(Finding, String)> {
     let (data, options, query, output) =
-        (data(&given)?, given.load_options()?, given.query(are_rules)?, output(&given)?);
+        (data(&given)?, given.load_options()?, given.query(command)?, output(&given)?);
+    output.iter().try_for_each(|it| it.1.check_suits(&query)).map_err(raise)?;
     let outputs = Outputs {
         checkpoint: given.path("checkpoint")?,
         ..Outputs::files(output.iter().map(|it| &it.0))
@@ -39,9 +40,9 @@ pub fn mine(
 
 /// Refuses the keywords that `mine` would refuse before it reads anything.
 #[pyfunction]
-pub fn check(are_rules: bool, given: Keywords<'_>) -> PyResult<()> {
+pub fn check(command: &str, given: Keywords<'_>) -> PyResult<()> {
     output(&given)?;
-    given.load_options()?.check(&given.query(are_rules)?).map_err(raise)
+    given.load_options()?.check(&given.query(command)?).map_err(raise)
 }
 
 /// Baskets that stay loaded, until they are closed.
@@ -86,12 +87,12 @@ impl Dataset {
 
     fn mine(
         &self,
-        are_rules: bool,
+        command: &str,
         given: Keywords<'_>,
         listener: &Bound<'_, PyAny>,
     ) -> PyResult<(Finding, String)> {
         let (dataset, query, output) =
-            (self.dataset.clone(), given.query(are_rules)?, output(&given)?);
+            (self.dataset.clone(), given.query(command)?, output(&given)?);
         if self.owner != process::id() {
             return Err(raise(Error::input(
                 "the dataset belongs to the process that loaded it\n  try: load() in this one",

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use cobasket_core::parse::{self, name, positive};
 use cobasket_core::{
-    CatalogOptions, ClusterOptions, Constraints, Count, Error, Input, Kind, LoadOptions, Measure,
-    MemoryOptions, Message, NumberOptions, ProcessOptions, Query, ReadOptions, RecommendOptions,
-    RuleQuery,
+    CatalogOptions, ClusterOptions, Comparison, Constraints, Count, Error, Input, Kind,
+    LoadOptions, Measure, MemoryOptions, Message, NumberOptions, PairQuery, ProcessOptions, Query,
+    ReadOptions, RecommendOptions, RuleQuery,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -70,7 +70,7 @@ impl<'py> Keywords<'py> {
         })
     }
 
-    pub fn query(&self, are_rules: bool) -> PyResult<Query> {
+    pub fn query(&self, command: &str) -> PyResult<Query> {
         let (usual, usual_rules) = (Query::default(), RuleQuery::default());
         let rules = RuleQuery {
             min_confidence: self
@@ -82,6 +82,8 @@ impl<'py> Keywords<'py> {
             significant: self.one("significant", parse::share)?.map(|risk| risk.rounded()),
             min_interest: self.one("min_interest", parse::interest)?.or(usual_rules.min_interest),
         };
+        let pairs = PairQuery { apart: self.flag("apart")?, all: self.flag("all")? };
+        let comparison = Comparison { from: self.one("from_", any)?, to: self.one("to", any)? };
         let mut bounds = self.many("min", |text| parse::bound(text, true))?;
         bounds.extend(self.many("max", |text| parse::bound(text, false))?);
         let lift = |limit| cobasket_core::Bound { measure: Measure::Lift, limit, is_least: true };
@@ -108,7 +110,12 @@ impl<'py> Keywords<'py> {
             limit: self.one("limit", positive)?,
             max_results: self.one("max_results", positive)?.unwrap_or(usual.max_results),
             count_only: self.flag("count_only")?,
-            rules: are_rules.then_some(rules),
+            across: self.one("across", any)?,
+            within: self.one("within", any)?,
+            min_customers: self.one("min_customers", whole)?,
+            rules: matches!(command, "rules" | "compare").then_some(rules),
+            pairs: (command == "pairs").then_some(pairs),
+            compare: (command == "compare").then_some(comparison),
             ..usual
         })
     }
@@ -119,6 +126,7 @@ impl<'py> Keywords<'py> {
             workers: self.listed("workers", parse::address)?,
             expect_workers: self.one("expect_workers", positive)?,
             wait: self.one("wait", whole)?,
+            holds_one_table: self.flag("holds_one_table")?,
             process: ProcessOptions {
                 threads: self.one("threads", parse::processes)?,
                 credentials: self.path("credentials")?.map(Into::into),
@@ -144,6 +152,8 @@ impl<'py> Keywords<'py> {
             categorical: self.many("categorical", any)?,
             basket: self.many("basket", any)?,
             item: self.one("item", any)?,
+            customer: self.one("customer", any)?,
+            value: self.one("value", any)?,
             shared_keys: self.one("shared_keys", name)?,
             conditions: self.many("where", any)?,
             by: Some(self.many::<String>("by", any)?.join(",")).filter(|by| !by.is_empty()),
@@ -172,6 +182,7 @@ impl<'py> Keywords<'py> {
             roll_up: self.one("roll_up", any)?,
             levels: self.many("levels", any)?,
             unlisted: self.one("unlisted", name)?,
+            ..CatalogOptions::default()
         })
     }
 

@@ -10,7 +10,9 @@ pyo3::import_exception!(cobasket._errors, InputError);
 pyo3::import_exception!(cobasket._errors, RunError);
 
 /// The keywords that are `True` or `False`.
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 13] = [
+    "all",
+    "apart",
     "closed",
     "count_only",
     "fill_down",
@@ -48,6 +50,7 @@ fn keywords(hint: &Hint) -> String {
     for (name, value) in hint.options() {
         // A name can come from a worker.
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let name = if name == "from" { name + "_" } else { name };
         let value =
             value.map(literal).or_else(|| FLAGS.contains(&&*name).then(|| "True".to_owned()));
         match all.iter_mut().find(|known| known.0 == name) {

@@ -255,7 +255,9 @@ fn a_dataset_outlives_its_workers_and_tells_the_question_that_recovers() {
 fn sorting_by_a_measure_needs_no_column_of_it() {
     let (folder, session) = (folder_with(&sales(&mut Rng::with_seed(5))), &Session::default());
     let mut dataset = Dataset::load(folder.path("s.csv"), &options(&[], None), session).unwrap();
-    for measure in Measure::all().filter(|&it| it != Measure::ChainRatio) {
+    for measure in Measure::all()
+        .filter(|&it| it != Measure::ChainRatio && !it.needs_sums() && !it.is_of_test())
+    {
         let mut best = |measures| {
             let (sort, limit, mut rows) = (Some(measure), Some(20), Vec::new());
             let query = Query { max_length: 3, sort, limit, measures, ..Query::rules() };

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod cluster;
 mod filters;
+mod findings;
 mod generate;
 mod guides;
 mod harm;

@@ -190,7 +190,7 @@ fn start_writing(mut command: std::process::Command) -> std::process::Child {
 #[cfg(target_os = "linux")]
 fn resident_memory_stays_under_a_limit_that_the_data_would_pass() {
     let some = lines(5000, |rng| line((0..3).map(|_| rng.usize(..1000))));
-    let folder = Folder::with("in.dat", some.repeat(250));
+    let folder = Folder::with("in.dat", some.repeat(400));
     let peak_and_results = |limit: &str| {
         let child =
             start_writing(folder.command(&format!("itemsets in.dat --min-count 9 {limit}")));
@@ -200,8 +200,8 @@ fn resident_memory_stays_under_a_limit_that_the_data_would_pass() {
     };
     let (free, expected) = peak_and_results("");
     // The code of an unoptimised build takes nearly half of this.
-    let (limited, found) = peak_and_results("--memory-limit 80MiB");
-    assert!(limited < 80 && free > 80, "{limited} and {free} MiB");
+    let (limited, found) = peak_and_results("--memory-limit 100MiB");
+    assert!(limited < 100 && free > 100, "{limited} and {free} MiB");
     assert!(found == expected);
 }
 

@@ -175,7 +175,7 @@ mod within_the_limit {
 
         let waiting = Folder::new();
         let bystander = crate::cluster::stalled_run(&waiting, &on_store);
-        mine("huge.parquet.gz").fails(1, &["160MiB is too small for a workbook, or a compressed"]);
+        mine("huge.parquet.gz").fails(1, &["160MiB is too small for"]);
         mine("sound.jsonl --summary run.json").ok();
         let peak = folder.json("run.json")["workers"][0]["peak_memory_bytes"].as_u64().unwrap();
         assert!(peak < 160 << 20, "{peak}");

@@ -97,6 +97,15 @@ impl Deriver {
         Ok(Deriver { labels, t_norm, sources, targets, scales, spare: Mutex::default() })
     }
 
+    /// The new labels that an old one gives. A numeric column gives none without its value.
+    #[inline]
+    pub fn targets(&self, old: LabelIndex) -> &[LabelIndex] {
+        match self.sources[old as usize] {
+            Source::Word(start, end) => &self.targets[start as usize..end as usize],
+            Source::Number(_) => &[],
+        }
+    }
+
     /// Shows `each` the new labels of one basket after another, none twice.
     #[inline]
     pub fn for_each_basket(

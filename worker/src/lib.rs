@@ -4,6 +4,7 @@
 //! [`Counter`]. An embedded coordinator calls these directly, and [`serve`]
 //! puts the same calls behind gRPC.
 
+mod breakdown;
 mod deriver;
 mod engine;
 mod error;

@@ -5,7 +5,9 @@ mod groups;
 
 use std::sync::Arc;
 
-use cobasket_common::{Bucket, Derivation, Edge, Error, ItemCounts, LabelIndex, Recoding};
+use cobasket_common::{
+    Breakdown, BreakdownRequest, Bucket, Derivation, Edge, Error, ItemCounts, Recoding, Selection,
+};
 use cobasket_input::{Label, Labels, Loader, StoredBatch};
 use cobasket_memory::{Lease, Shortage};
 use rayon::prelude::*;
@@ -13,7 +15,7 @@ use rayon::prelude::*;
 use crate::deriver::Deriver;
 use crate::engine::{Baskets, Kernel, Shard};
 use crate::error::WorkError::{self, BadRequest};
-use crate::{histogram, recode};
+use crate::{breakdown, histogram, recode};
 use counter::ItemCounter;
 use groups::Groups;
 
@@ -62,7 +64,7 @@ impl LoadedShard {
         };
         let shard = LoadedShard { groups, is_numeric, _lease: lease, ..LoadedShard::default() };
         let mut counter = ItemCounter::of(loaded.counts);
-        for batch in shard.batches(None) {
+        for batch in shard.batches(Selection::All) {
             batch.for_each_size(|size| counter.add_size(size))?;
         }
         Ok((shard, labels, counter.into_item_counts()))
@@ -70,7 +72,7 @@ impl LoadedShard {
 
     /// Counts the values of numeric columns, in one bucket for each edge.
     pub fn histogram(&self, edges: &[Edge]) -> Result<Vec<Bucket>, WorkError> {
-        histogram::take(&self.batches(None), &self.is_numeric, edges)
+        histogram::take(&self.batches(Selection::All), &self.is_numeric, edges)
     }
 
     /// From now on the baskets hold the derived labels, in place of those that were read.
@@ -79,9 +81,17 @@ impl LoadedShard {
         Ok(())
     }
 
-    /// Counts the labels of one group, or of all baskets.
-    pub fn item_counts(&self, group: Option<LabelIndex>) -> Result<ItemCounts, WorkError> {
-        let batches = self.batches(group);
+    /// Sums up the baskets that hold each of some itemsets.
+    pub fn break_down(&self, request: &BreakdownRequest) -> Result<Breakdown, WorkError> {
+        if self.groups.is_empty() {
+            return Err(BadRequest);
+        }
+        breakdown::take(&self.batches(request.among), self.deriver.as_ref(), self.labels(), request)
+    }
+
+    /// Counts the labels of some baskets.
+    pub fn item_counts(&self, among: Selection) -> Result<ItemCounts, WorkError> {
+        let batches = self.batches(among);
         let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
         let counters = batches.par_chunks(share).map(|own| self.counter(own));
         Ok(counters.try_reduce(ItemCounter::default, |a, b| Ok(a.merge(b)))?.into_item_counts())
@@ -92,7 +102,7 @@ impl LoadedShard {
         if self.groups.is_empty() {
             return Err(BadRequest);
         }
-        let batches = self.batches(recoding.group);
+        let batches = self.batches(recoding.among);
         if !recoding.keep_baskets {
             self.groups.clear();
         }
@@ -112,10 +122,15 @@ impl LoadedShard {
         self.deriver.as_ref().map_or(self.is_numeric.len(), |deriver| deriver.labels)
     }
 
-    fn batches(&self, group: Option<LabelIndex>) -> Vec<Arc<StoredBatch>> {
-        match group {
-            Some(_) => self.groups.get(&group).cloned().unwrap_or_default(),
-            None => self.groups.values().flatten().cloned().collect(),
+    fn batches(&self, among: Selection) -> Vec<Arc<StoredBatch>> {
+        let all_but = |left_out: Option<_>| {
+            let groups = self.groups.iter().filter(|(group, _)| Some(**group) != left_out);
+            groups.flat_map(|(_, batches)| batches).cloned().collect()
+        };
+        match among {
+            Selection::All => all_but(None),
+            Selection::Group(group) => self.groups.get(&Some(group)).cloned().unwrap_or_default(),
+            Selection::AllBut(group) => all_but(Some(Some(group))),
         }
     }
 

@@ -159,6 +159,11 @@ fn describe(query: &Query) -> Value {
         "bounds": bounds.collect::<Vec<_>>(),
         "count_only": query.count_only,
         "rules": query.rules.map(rules),
+        "pairs": query.pairs.map(|it| [it.apart, it.all]),
+        "compare": query.compare.as_ref().map(|it| [&it.from, &it.to]),
+        "across": query.across,
+        "within": query.within,
+        "min_customers": query.min_customers,
     })
 }
 

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use cobasket_common::{
-    Bucket, Derivation, Edge, Error, ItemCounts, LabelIndex, Recoding, Request, Tally,
+    Breakdown, BreakdownRequest, Bucket, Derivation, Edge, Error, ItemCounts, Recoding, Request,
+    Selection, Tally,
 };
 use cobasket_input::{Labels, Loader, Reader};
 use cobasket_patterns::{Event, Observer, Usage};
@@ -63,8 +64,12 @@ impl Link for Embedded {
         Ok(self.state().loaded.derive(derivation)?)
     }
 
-    fn item_counts(&self, group: Option<LabelIndex>) -> Result<ItemCounts, Fault> {
-        Ok(self.state().loaded.item_counts(group)?)
+    fn item_counts(&self, among: Selection) -> Result<ItemCounts, Fault> {
+        Ok(self.state().loaded.item_counts(among)?)
+    }
+
+    fn break_down(&self, request: &BreakdownRequest) -> Result<Breakdown, Fault> {
+        Ok(self.state().loaded.break_down(request)?)
     }
 
     fn recode(&self, recoding: &Recoding) -> Result<(), Fault> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::thread;
 
 use cobasket_common::{
-    Bucket, Derivation, Edge, Error, ItemCounts, LabelIndex, Recoding, Request, Tally,
+    Breakdown, BreakdownRequest, Bucket, Derivation, Edge, Error, ItemCounts, Recoding, Request,
+    Selection, Tally,
 };
 use cobasket_patterns::Usage;
 use cobasket_search::{Fault, Spent};
@@ -23,8 +24,11 @@ pub(super) trait Link: Send + Sync {
     /// Puts derived labels in the place of those that were read.
     fn derive(&self, derivation: &Derivation) -> Result<(), Fault>;
 
-    /// Counts the labels of one group, or of all baskets.
-    fn item_counts(&self, group: Option<LabelIndex>) -> Result<ItemCounts, Fault>;
+    /// Counts the labels of some baskets.
+    fn item_counts(&self, among: Selection) -> Result<ItemCounts, Fault>;
+
+    /// Sums up the baskets that hold each of some itemsets.
+    fn break_down(&self, request: &BreakdownRequest) -> Result<Breakdown, Fault>;
 
     /// Gives the worker its item ids, and waits until it can count.
     fn recode(&self, recoding: &Recoding) -> Result<(), Fault>;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cobasket_common::{Error, LabelIndex, message};
+use cobasket_common::{Error, Selection, message};
 use cobasket_input::Vocabulary;
 use cobasket_patterns::Observer;
 use cobasket_search::Fault;
@@ -27,7 +27,7 @@ pub(super) struct ShardManager {
     /// The sum of the shards' item counts at the first load. Every rebuild must give the same.
     pub totals: Option<Totals>,
     /// Watches for stragglers, with the group by whose baskets it compares the workers.
-    watch: Option<(Option<LabelIndex>, StragglerWatch)>,
+    watch: Option<(Selection, StragglerWatch)>,
     may_move: bool,
     /// About how long moving a shard takes.
     moving_time: Duration,
@@ -86,11 +86,11 @@ impl ShardManager {
 
     /// Returns new shards in the place of `shards`, if some workers have been holding up the rest.
     pub fn relieve(&mut self, shards: impl Fn() -> Shards, log: &ReplayLog) -> Option<Shards> {
-        let (group, now) = (log.counted_group(), self.now());
-        self.watch.take_if(|(watched, _)| *watched != group);
+        let (among, now) = (log.counted(), self.now());
+        self.watch.take_if(|(watched, _)| *watched != among);
         let (_, watch) = self.watch.get_or_insert_with(|| {
-            let baskets = |shard: &Shard| shard.baskets(group).0 as usize;
-            (group, StragglerWatch::new(loads(&self.pool, &shards(), baskets), now))
+            let baskets = |shard: &Shard| shard.baskets(among).0 as usize;
+            (among, StragglerWatch::new(loads(&self.pool, &shards(), baskets), now))
         });
         if !self.may_move || !watch.finds_stragglers(now, self.moving_time) {
             return None;

@@ -27,7 +27,7 @@ mod traffic;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use cobasket_common::{Count, Derivation, Error, RunId};
+use cobasket_common::{Count, Derivation, Error, RunId, Selection};
 use cobasket_input::{Account, Labels, ReadOptions, Reader};
 use cobasket_patterns::{Observer, Usage, WorkerShare};
 use cobasket_search::{Pace, Traffic};
@@ -195,14 +195,14 @@ impl Cluster {
 
     /// The baskets that each shard is ready to count.
     pub(crate) fn shard_baskets(&self) -> Vec<Count> {
-        self.shards().iter().map(|shard| shard.baskets(self.log.counted_group())).collect()
+        self.shards().iter().map(|shard| shard.baskets(self.log.counted())).collect()
     }
 
     /// How many baskets each worker holds, and what it has used. A lost one reports no usage.
     pub(crate) fn shares(&self) -> Vec<WorkerShare> {
         let (mut shares, shards) = (Vec::<WorkerShare>::new(), self.shards());
         for shard in &shards {
-            let (address, baskets) = (shard.address().to_owned(), shard.baskets(None).0);
+            let (address, baskets) = (shard.address().to_owned(), shard.baskets(Selection::All).0);
             match shares.iter_mut().find(|share| share.address == address) {
                 Some(share) => share.baskets += baskets,
                 None => {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cobasket_common::{
-    Bucket, Derivation, Edge, ItemCounts, LabelIndex, MAX_CANDIDATES, OwnFiles, Recoding, Request,
-    Tally,
+    Breakdown, BreakdownRequest, Bucket, Derivation, Edge, ItemCounts, MAX_CANDIDATES, OwnFiles,
+    Recoding, Request, Selection, Tally,
 };
 use cobasket_input::{Block, ReadOptions};
 use cobasket_patterns::Usage;
@@ -123,14 +123,24 @@ impl Link for Remote {
         self.send(proto::derivation_parts(derivation).map(Step::Derivation))
     }
 
-    fn item_counts(&self, group: Option<LabelIndex>) -> Result<ItemCounts, Fault> {
-        self.ask_for_item_counts(Step::CountItems(proto::CountItems { group }))
+    fn item_counts(&self, among: Selection) -> Result<ItemCounts, Fault> {
+        let (group, outside) = proto::selection_fields(among);
+        self.ask_for_item_counts(Step::CountItems(proto::CountItems { group, outside }))
             .map(|it| it.item_counts)
     }
 
+    fn break_down(&self, request: &BreakdownRequest) -> Result<Breakdown, Fault> {
+        self.send(proto::itemsets_parts(request).map(Step::Itemsets))?;
+        self.receive(|reply, breakdown| match reply {
+            Reply::Breakdown(part) => part.append_to(breakdown).map(|()| part.last),
+            _ => Err(Malformed),
+        })
+    }
+
     fn recode(&self, recoding: &Recoding) -> Result<(), Fault> {
-        let Recoding { ref label_of_item, group, both_ways, keep_baskets } = *recoding;
-        let recode = Step::Recode(proto::Recode { group, both_ways, keep_baskets });
+        let Recoding { ref label_of_item, among, both_ways, keep_baskets } = *recoding;
+        let (group, outside) = proto::selection_fields(among);
+        let recode = Step::Recode(proto::Recode { group, outside, both_ways, keep_baskets });
         self.send(proto::labels_parts(label_of_item).map(Step::Labels).chain([recode]))?;
         self.receive(|reply, _: &mut ()| match reply {
             Reply::Ready(_) => Ok(true),

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use cobasket_common::{Bucket, Count, Derivation, Error, ItemCounts, LabelIndex, Recoding};
+use cobasket_common::{
+    Breakdown, BreakdownRequest, Bucket, Count, Derivation, Error, ItemCounts, LabelIndex,
+    Recoding, Selection,
+};
 use cobasket_search::Fault;
 
-use super::Cluster;
 use super::link::{all_at_once, without_lost};
 use super::shard::{Shard, Totals};
+use super::{Cluster, Workers};
 
 impl Cluster {
     /// For each numeric column, a bucket for each of its edges.
@@ -32,16 +35,16 @@ impl Cluster {
 
     /// Counts the labels of all baskets.
     pub(crate) fn item_counts(&self) -> Result<Totals, Error> {
-        let replies = self.ask_each(|shard| shard.item_counts(None, &self.log))?;
+        let replies = self.ask_each(|shard| shard.item_counts(Selection::All, &self.log))?;
         Ok(Totals::of(
             self.log.labels(),
             replies.iter().map(|it| (it.counts.iter().copied(), &it.sizes)),
         ))
     }
 
-    /// Counts the labels of one group, in time that does not depend on those of the others.
-    pub(crate) fn item_counts_of_group(&self, group: LabelIndex) -> Result<ItemCounts, Error> {
-        let replies = self.ask_each(|shard| shard.item_counts(Some(group), &self.log))?;
+    /// Counts the labels of some baskets, in time that does not depend on those of the others.
+    pub(crate) fn item_counts_among(&self, among: Selection) -> Result<ItemCounts, Error> {
+        let replies = self.ask_each(|shard| shard.item_counts(among, &self.log))?;
         let sum = |list: fn(&ItemCounts) -> &[(u32, Count)]| {
             let mut all: Vec<_> = replies.iter().flat_map(list).copied().collect();
             all.sort_unstable();
@@ -50,6 +53,17 @@ impl Cluster {
             sums.filter(|&(_, count)| count > Count(0)).collect()
         };
         Ok(ItemCounts { counts: sum(|it| &it.counts), sizes: sum(|it| &it.sizes) })
+    }
+
+    /// Sums up the baskets that hold each of some itemsets. A customer of two shards counts twice.
+    pub(crate) fn break_down(&self, request: &BreakdownRequest) -> Result<Breakdown, Error> {
+        let replies = self.ask_each(|shard| shard.break_down(request, &self.log))?;
+        Ok(replies.into_iter().reduce(Breakdown::merge).unwrap_or_default())
+    }
+
+    /// Whether all the baskets are in this process.
+    pub(crate) fn is_embedded(&self) -> bool {
+        matches!(self.workers, Workers::Embedded(_))
     }
 
     /// Gives the workers their item ids, and waits until they can count.

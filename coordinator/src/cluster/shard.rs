@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cobasket_common::{
-    Bucket, Count, Derivation, Edge, ItemCounts, LabelIndex, Recoding, TNorm, Term,
+    Breakdown, BreakdownRequest, Bucket, Count, Derivation, Detail, Edge, ItemCounts, LabelIndex,
+    Recoding, Selection, TNorm, Term,
 };
 use cobasket_search::Fault;
 use foldhash::HashMap;
@@ -65,8 +66,9 @@ impl ReplayLog {
         self.derivation.as_ref().map_or(self.labels_read, |derivation| derivation.labels as usize)
     }
 
-    pub fn counted_group(&self) -> Option<LabelIndex> {
-        self.recoding.as_ref()?.group
+    /// The baskets that the shards are ready to count.
+    pub fn counted(&self) -> Selection {
+        self.recoding.as_ref().map_or(Selection::All, |recoding| recoding.among)
     }
 
     pub fn t_norm(&self) -> Option<TNorm> {
@@ -92,11 +94,17 @@ impl Shard {
         self.peer().is_some_and(|peer| peer.is_lost())
     }
 
-    /// How many baskets the shard holds: of one group, or in all.
-    pub fn baskets(&self, group: Option<LabelIndex>) -> Count {
-        let Some(group) = group else { return self.contents.baskets() };
-        let own = self.contents.own_label(group);
-        own.map_or(Count(0), |own| Count(self.contents.labels[own as usize].1.into()))
+    /// How many of some baskets the shard holds.
+    pub fn baskets(&self, among: Selection) -> Count {
+        let of_group = |group| {
+            let own = self.contents.own_label(group);
+            own.map_or(0, |own| self.contents.labels[own as usize].1.into())
+        };
+        match among {
+            Selection::All => self.contents.baskets(),
+            Selection::Group(group) => Count(of_group(group)),
+            Selection::AllBut(group) => Count(self.contents.baskets().0 - of_group(group)),
+        }
     }
 
     /// Fails the run if a remote worker's reply is not as it must be.
@@ -143,18 +151,14 @@ impl Shard {
         })
     }
 
-    pub fn item_counts(
-        &self,
-        group: Option<LabelIndex>,
-        log: &ReplayLog,
-    ) -> Result<ItemCounts, Fault> {
-        let mut item_counts = self.link.item_counts(self.own_group(group))?;
+    pub fn item_counts(&self, among: Selection, log: &ReplayLog) -> Result<ItemCounts, Fault> {
+        let mut item_counts = self.link.item_counts(self.own_selection(among))?;
         // Derived labels are the coordinator's own.
         let is_derived = log.derivation.is_some();
         let labels = if is_derived { log.labels() } else { self.contents.labels.len() };
         self.require(|| {
             is_sound(&item_counts, labels, log.t_norm())
-                && item_counts.baskets() == self.baskets(group)
+                && item_counts.baskets() == self.baskets(among)
         })?;
         for (label, _) in item_counts.counts.iter_mut().filter(|_| !is_derived) {
             *label = self.contents.labels[*label as usize].0;
@@ -170,8 +174,37 @@ impl Shard {
                 .iter_mut()
                 .for_each(|it| *it = it.and_then(|it| self.contents.own_label(it)));
         }
-        let group = self.own_group(recoding.group);
-        self.link.recode(&Recoding { label_of_item, group, ..*recoding })
+        let among = self.own_selection(recoding.among);
+        self.link.recode(&Recoding { label_of_item, among, ..*recoding })
+    }
+
+    pub fn break_down(
+        &self,
+        request: &BreakdownRequest,
+        log: &ReplayLog,
+    ) -> Result<Breakdown, Fault> {
+        let own = |&label: &LabelIndex| match log.derivation {
+            Some(_) => label,
+            None => self.contents.own_label(label).unwrap_or(LabelIndex::MAX),
+        };
+        let itemsets = request.itemsets.iter().map(|labels| labels.iter().map(own)).collect();
+        let among = self.own_selection(request.among);
+        let reply = self.link.break_down(&BreakdownRequest { itemsets, among, ..*request })?;
+        let (asked, baskets) = (request.itemsets.len(), self.baskets(request.among).0);
+        let are_sizes = request.detail == Detail::Sizes;
+        self.require(|| {
+            reply.sums.len() == if are_sizes { 0 } else { asked }
+                && reply
+                    .sums
+                    .iter()
+                    .all(|it| [it.customers + it.anonymous, it.count, baskets].is_sorted())
+                && reply.keys.iter().all(|&(key, _)| !are_sizes || key <= log.labels() as u128)
+                && reply
+                    .cells
+                    .iter()
+                    .all(|it| (it.0 as usize) < asked && (1..=baskets).contains(&it.1.into()))
+        })?;
+        Ok(reply)
     }
 
     /// Each of its own labels, with the coordinator's.
@@ -179,8 +212,8 @@ impl Shard {
         (0..).zip(self.contents.labels.iter().map(|&(label, _)| label))
     }
 
-    /// The shard's own label for a group. If it lacks the group, a label that cannot exist.
-    fn own_group(&self, group: Option<LabelIndex>) -> Option<LabelIndex> {
-        group.map(|group| self.contents.own_label(group).unwrap_or(LabelIndex::MAX))
+    /// With the shard's own label for the group. If it lacks the group, a label that cannot exist.
+    fn own_selection(&self, among: Selection) -> Selection {
+        among.relabelled(|group| self.contents.own_label(group).unwrap_or(LabelIndex::MAX))
     }
 }

@@ -90,7 +90,7 @@ impl<'a> CountStreams<'a> {
             for shard in shards {
                 if !self.open.iter().any(|open| Arc::ptr_eq(&open.shard, &shard)) {
                     let stream = shard.link.open_stream(&self.traffic)?;
-                    let baskets = shard.baskets(self.cluster.log.counted_group());
+                    let baskets = shard.baskets(self.cluster.log.counted());
                     self.open.push(OpenStream {
                         stream,
                         shard,

@@ -60,8 +60,17 @@ fn run(cli: &Cli, words: &[OsString]) -> Result<(), Error> {
     // A signal stops a run by ending the process.
     let session = &Session { reporter: Arc::new(progress), command, ..Session::default() };
     match &cli.command {
-        Command::Itemsets(args) => mine::run(args, args.query(), session),
-        Command::Rules(args) => mine::run(&args.mining, args.query(), session),
+        Command::Pairs(args) => mine::run(&args.mining, args.query(), false, session),
+        Command::Itemsets(args) => mine::run(&args.mining, args.query(), false, session),
+        Command::Rules(args) => {
+            mine::run(&args.itemsets.mining, args.query(), args.has_confidence(), session)
+        }
+        Command::Compare(args) => mine::run(
+            &args.rules.itemsets.mining,
+            args.query(),
+            args.rules.has_confidence(),
+            session,
+        ),
         Command::Inspect(args) => inspect::run(args, words, session),
         Command::Recommend(args) => recommend::run(args, session),
         Command::Worker(args) => serve::run(args),

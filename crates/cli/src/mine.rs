@@ -1,23 +1,34 @@
-//! The `itemsets` and `rules` commands.
+//! The `pairs`, `rules`, `itemsets` and `compare` commands.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use cobasket_common::counted;
-use cobasket_core::{Error, Found, Outputs, PREVIEW_ROWS, Query, Session};
-use cobasket_output::{self as output, Destination, Style};
+use cobasket_common::{counted, printable};
+use cobasket_core::{Error, Found, Outputs, PREVIEW_ROWS, PairQuery, Query, Session, View};
+use cobasket_output::{self as output, Destination};
+use cobasket_patterns::Group;
 
 use crate::args::{MiningArgs, file_or_stdout, target};
 use crate::logging::say;
 use crate::memory::take_over_process;
 
-pub fn run(args: &MiningArgs, mut query: Query, session: &Session) -> Result<(), Error> {
+/// `has_confidence` is whether one was typed.
+pub fn run(
+    args: &MiningArgs,
+    mut query: Query,
+    has_confidence: bool,
+    session: &Session,
+) -> Result<(), Error> {
     let (started, file, options) =
         (Instant::now(), file_or_stdout(&args.output.output), &args.data.options);
     let target = target(file, args.output.format, |_| true)?;
     let is_preview = target.is_preview && query.limit.is_none() && !query.count_only;
-    query.limit = query.limit.or(is_preview.then_some(PREVIEW_ROWS));
+    if is_preview {
+        let picks_thresholds = !has_confidence && !has_threshold(&query);
+        (query.limit, query.view) =
+            (Some(PREVIEW_ROWS), Some(View { rows: PREVIEW_ROWS, picks_thresholds }));
+    }
     let outputs = Outputs {
         checkpoint: args.checkpoint.clone(),
         uses_stdout: file.is_none(),
@@ -44,36 +55,51 @@ pub fn run(args: &MiningArgs, mut query: Query, session: &Session) -> Result<(),
     }
     found.finish();
 
-    if is_preview && found.count()? < found.total()? && query.sort.is_none() {
-        let style =
-            Style { width: target.width, ..Style::of(&found.answer().query, target.format) };
-        output::digest(found.answer(), &style)
-            .map_err(|it| it.about(name))?
-            .into_iter()
-            .for_each(say);
-    }
     say(closing_line(&found, is_preview, started)?);
     found.remarks()?.into_iter().for_each(say);
     Ok(())
 }
 
+fn has_threshold(query: &Query) -> bool {
+    query.min_support.is_some()
+        || query.min_count.is_some()
+        || query.top.is_some()
+        || !query.bounds.is_empty()
+        || query.max_results != Query::default().max_results
+}
+
 fn closing_line(found: &Found, is_preview: bool, started: Instant) -> Result<String, Error> {
     let (answer, total, kept) = (found.answer(), found.total()?, found.count()?);
-    let noun = answer.query.noun();
-    let among = match &answer.groups[..] {
-        [whole] if !answer.is_grouped() => {
-            format!(
-                "with a count of at least {}",
-                output::amount(whole.min_count, answer.query.unit())
-            )
+    let (query, noun) = (&answer.query, answer.query.noun());
+    let least = |group: &Group| output::amount(group.min_count, query.unit());
+    let among = match (&answer.groups[..], query.pairs, &query.compare) {
+        ([from, to], _, Some(names)) => {
+            let side = |name: &Option<String>, group: &Group| {
+                let name = name.as_deref().map_or("the rest".to_owned(), printable);
+                format!(
+                    "{name} ({}, a count of {})",
+                    counted(group.baskets.0, "basket"),
+                    least(group)
+                )
+            };
+            format!("from {} to {}", side(&names.from, from), side(&names.to, to))
         }
-        groups => format!("in {}", counted(groups.len() as u64, "group")),
+        (groups, ..) if answer.is_grouped() => {
+            format!("in {}", counted(groups.len() as u64, "group"))
+        }
+        (_, Some(PairQuery { apart: true, .. }), _) => "bought instead of each other".to_owned(),
+        (_, Some(PairQuery { all: false, .. }), _) => "bought together".to_owned(),
+        (groups, ..) => format!("with a count of at least {}", least(&groups[0])),
     };
     let seconds = started.elapsed().as_secs_f64();
     let line = format!("found {} {among}, in {seconds:.2} s", counted(total, noun));
     Ok(match kept < total && !answer.query.count_only {
         true if is_preview => {
-            format!("{line}\nshowed the {kept} best; -o {noun}s.csv saves them all")
+            let shown = match answer.unlisted_total {
+                Some(_) => format!("{kept} that differ"),
+                None => format!("the {kept} best"),
+            };
+            format!("{line}\nshowed {shown}; -o {noun}s.csv saves them all")
         }
         true => format!("{line}; kept the {kept} best"),
         false => line,

@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use crate::logging::say;
 
 /// A quicker run shows nothing, rather than a flicker.
-const FIRST_DRAW: Duration = Duration::from_millis(100);
+const FIRST_DRAW: Duration = Duration::from_millis(1000);
 
 const REDRAW: Duration = Duration::from_millis(100);
 

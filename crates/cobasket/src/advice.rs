@@ -14,6 +14,18 @@ pub fn nothing_found(answer: &Answer) -> Message {
     if answer.baskets.0 == 0 {
         return "the input has no baskets".into();
     }
+    if let Some(pairs) = answer.query.pairs.filter(|_| answer.too_personal == 0) {
+        return match (pairs.all, answer.is_grouped()) {
+            (true, _) => "no pair passes every option".into(),
+            (_, true) => "no pair sets a group apart from the others more than chance would\n  try: no `--by`, or larger groups".into(),
+            (_, false) => "no pair is linked more than chance and the sizes of the baskets explain\n  try: `--roll-up COL`, as categories have more baskets each\n  try: `--all`, to see the pairs untested".into(),
+        };
+    }
+    if answer.query.compare.is_some()
+        && answer.query.rules.is_some_and(|it| it.significant.is_some())
+    {
+        return "no rule changed more than chance explains\n  try: no `--significant`, to see the surest changes".into();
+    }
     let by_count = answer.fruitful_count.map(|count| {
         let unit = answer.query.unit();
         let support = Fraction::just_under(count, unit.times(answer.baskets));
@@ -25,8 +37,9 @@ pub fn nothing_found(answer: &Answer) -> Message {
     let by_confidence = best_confidence(answer).map(|it| message!("`--min-confidence {}`", it));
     let by_interest = uninteresting_rules(answer, 0).is_ok_and(|rules| rules > 0);
     let by_interest = by_interest.then(|| "`--min-interest 0`".into());
+    let by_customers = (answer.too_personal > 0).then(|| "`--min-customers 0`".into());
     let hints: Vec<Message> =
-        [by_confidence, by_count, by_interest].into_iter().flatten().collect();
+        [by_confidence, by_count, by_interest, by_customers].into_iter().flatten().collect();
     match hints.is_empty() {
         true => "nothing passes every option\n  try: fewer filters, or lower thresholds; `cobasket inspect` shows what suits the data".into(),
         false => hints.into_iter().fold("nothing reaches the thresholds; each of these would find something".into(), Message::hint),
@@ -52,8 +65,22 @@ fn best_confidence(answer: &Answer) -> Option<Fraction> {
     Some(Fraction::just_under(counts.both, counts.antecedent))
 }
 
+/// Says what the run left out although no option asked for that.
+pub fn left_out(answer: &Answer) -> impl Iterator<Item = Message> + use<> {
+    let least = answer.query.least_customers().filter(|_| answer.too_personal > 0);
+    let personal = least.map(|least| {
+        let results = counted(answer.too_personal, answer.query.noun());
+        message!(
+            "left out {} with fewer than {} customers; `--min-customers` sets that",
+            results,
+            least
+        )
+    });
+    about_small_groups(answer).into_iter().chain(personal)
+}
+
 /// Lists the groups that were not mined, if there are any.
-pub fn about_small_groups(answer: &Answer) -> Option<Message> {
+fn about_small_groups(answer: &Answer) -> Option<Message> {
     let small = &answer.small_groups;
     let listed = small.iter().take(SMALL_GROUPS_LISTED).map(|group| {
         format!("{} ({})", printable(&group.name), counted(group.baskets.0, "basket"))

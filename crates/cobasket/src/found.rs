@@ -12,19 +12,19 @@ use cobasket_memory::{Lease, Shortage};
 use cobasket_output::{
     self as output, Destination, Format, Preview, Provenance, Records, Style, Summary,
 };
-use cobasket_patterns::{Answer, Figures, OwnedRow};
+use cobasket_patterns::{Answer, Figures, Listed, OwnedRow};
 use serde::{Deserialize, Serialize};
 
 use crate::load::Loaded;
 use crate::saving::{OutputTarget, Outputs};
 use crate::{advice, threads};
 
-/// About what a row takes once it is listed, with its copy in bytes.
-const BYTES_FOR_A_LISTED_ROW: usize = 320;
+/// About what a row takes while it is being listed, with its copy in bytes.
+const BYTES_FOR_A_LISTED_ROW: usize = OwnedRow::BYTES + 64;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Itemsets or rules. They no longer need the baskets or the workers.
+/// Itemsets, rules or pairs. They no longer need the baskets or the workers.
 ///
 /// Rules are derived anew by each method that goes through them, so millions take little memory.
 #[derive(Serialize, Deserialize)]
@@ -36,13 +36,12 @@ pub struct Found {
     footprints: Vec<Footprint>,
     provenance: Provenance,
     has_single_items: bool,
+    /// Says which thresholds a view took, if it took its own.
+    picked: Option<Message>,
     threads: usize,
     /// The number of results before any limit, once something has gone through them.
     #[serde(skip)]
     total: OnceLock<u64>,
-    /// The memory of the rows, if they are listed.
-    #[serde(skip)]
-    lease: Lease,
     #[serde(skip)]
     checkpoint: Option<Checkpoint>,
     #[serde(skip, default = "Instant::now")]
@@ -65,20 +64,21 @@ pub struct Finding<'a> {
 impl Found {
     pub(crate) fn new(
         mut answer: Answer,
+        picked: Option<Message>,
         loaded: &Loaded,
         provenance: Provenance,
         started: Instant,
     ) -> Found {
         answer.query.stop = Stop::default();
         Found {
+            total: answer.unlisted_total.map_or_else(OnceLock::new, OnceLock::from),
             answer,
+            picked,
             item_type: loaded.item_type.clone(),
             footprints: loaded.footprints.clone(),
             provenance,
             has_single_items: loaded.has_single_items,
             threads: rayon::current_num_threads(),
-            total: OnceLock::new(),
-            lease: Lease::default(),
             checkpoint: loaded.checkpoint.clone(),
             started,
         }
@@ -97,7 +97,8 @@ impl Found {
 
     /// The number of results, within the query's limit.
     pub fn count(&self) -> Result<u64, Error> {
-        Ok(self.total()?.min(self.answer.query.limit.map_or(u64::MAX, |limit| limit as u64)))
+        let rows = self.answer.listed.as_ref().map_or_else(|| self.total(), |it| Ok(it.rows()))?;
+        Ok(rows.min(self.answer.query.limit.map_or(u64::MAX, |limit| limit as u64)))
     }
 
     /// The number of results, before the query's limit.
@@ -190,12 +191,12 @@ impl Found {
     }
 
     /// The results at these places in the order of [`for_each`](Self::for_each): `count` of them, from
-    /// `start` on in steps of `step`. They are held in memory, and can be saved like any others.
+    /// `start` on in steps of `step`. They can be saved like any others.
     pub fn slice(&self, start: u64, step: i64, count: u64, stop: &Stop) -> Result<Found, Error> {
         let mut found = Found::from_bytes(&self.encode(&[])?)?;
-        found.lease = lease_for(count)?;
-        (found.answer.listed, found.total) =
-            (Some(self.list(start, step, count, stop)?), OnceLock::new());
+        let _lease = lease_for(count)?;
+        let listed = Listed::of(self.list(start, step, count, stop)?, true)?;
+        (found.answer.listed, found.total) = (Some(listed), OnceLock::new());
         Ok(found)
     }
 
@@ -212,8 +213,8 @@ impl Found {
         let (mut found, rows, uninteresting, total): (Found, Vec<_>, _, u64) = own.and_then(|it| rmp_serde::from_slice(it).ok()).ok_or_else(|| {
             Error::input("these results are damaged, or from another release\n  try: saving results as Parquet, which every release reads")
         })?;
-        (found.lease, found.total) = (lease_for(rows.len() as u64)?, total.into());
-        (found.answer.listed, found.answer.uninteresting) = (Some(rows), uninteresting);
+        found.answer.listed = Some(Listed::of(rows, true)?);
+        (found.total, found.answer.uninteresting) = (total.into(), uninteresting);
         Ok(found)
     }
 
@@ -233,9 +234,10 @@ impl Found {
         // With single items or no group large enough, lower thresholds would not help.
         let has_no_groups = self.answer.groups.is_empty() && !self.answer.small_groups.is_empty();
         let needs_advice = self.total()? == 0 && !self.has_single_items && !has_no_groups;
+        let (picked, left_out) = (self.picked.clone(), advice::left_out(&self.answer));
         let advice = || threads::run(self.threads, || Ok(advice::nothing_found(&self.answer)));
         let advice = needs_advice.then(advice).transpose()?;
-        Ok(advice::about_small_groups(&self.answer).into_iter().chain(advice).collect())
+        Ok(picked.into_iter().chain(left_out).chain(advice).collect())
     }
 
     /// Removes the run's checkpoint. Call it once the results are safe.

@@ -9,7 +9,7 @@ use cobasket_common::{Count, Error, Hint, counted, grouped, printable};
 use cobasket_coordinator::Dataset;
 use cobasket_input::Layout;
 use cobasket_output::{Scale, decimals, how_degrees_combine, lay_out, percent, with_decimals};
-use cobasket_patterns::{Fraction, Items, Query};
+use cobasket_patterns::{Basis, Fraction, Items, Query};
 
 use crate::load::{Loaded, load};
 use crate::options::{Data, LoadOptions};
@@ -30,6 +30,8 @@ pub struct Inspection {
     pub items: usize,
     /// The options that suit `rules`, unless there are no items.
     pub suggestion: Option<Hint>,
+    /// The options that suit `pairs`, if that applies.
+    pub for_pairs: Option<Hint>,
 }
 
 /// Shows how baskets are read, what is in them and which thresholds suit them, within a `width`.
@@ -59,14 +61,19 @@ fn survey(
     sections.extend(scales.iter().map(|scale| scales::draw(scale, &dataset.items)));
     sections.push(commonest(&dataset.items, width));
 
-    let (baskets, items, mut suggestion) =
-        (dataset.items.baskets().0, dataset.items.names.len(), None);
+    let (baskets, items) = (dataset.items.baskets().0, dataset.items.names.len());
+    let (mut suggestion, mut for_pairs) = (None, None);
     if items > 0 {
         let against_returns =
             dataset.account().against_returns().map(|it| Hint::option("where", it));
         let is_table = matches!(input.layout, Some(Layout::Table | Layout::Degrees))
             || !input.categorical.is_empty();
         let mut ladder = Ladder::new(&dataset.items, is_table || has_levels);
+        let proposed = dataset.account().outline.iter().map(|outline| outline.proposed.clone());
+        let for_both: Hint = against_returns.into_iter().chain(proposed).collect();
+        for_pairs = dataset.basis.is_plain.then(|| for_both.clone());
+        // The table of thresholds counts every pair, whoever bought it.
+        dataset.basis = Basis::default();
         dataset.forget_groups();
         let query = Query { stop: session.stop.clone(), ..ladder.query() };
         reporter.searching();
@@ -77,10 +84,10 @@ fn survey(
             outcome => outcome.map(|()| true)?,
         };
         sections.push(ladder.table(has_pairs));
-        suggestion = Some(against_returns.into_iter().chain(ladder.suggestion()).collect());
+        suggestion = Some([for_both].into_iter().chain(ladder.suggestion()).collect());
     }
     sections.retain(|section| !section.is_empty());
-    Ok(Inspection { text: sections.join("\n"), baskets, items, suggestion })
+    Ok(Inspection { text: sections.join("\n"), baskets, items, suggestion, for_pairs })
 }
 
 fn overview(dataset: &Dataset, scales: &[Scale], has_levels: bool) -> String {

@@ -20,6 +20,7 @@
 //! The library sets no allocator, signal handler or panic hook, and never ends the process.
 
 mod advice;
+mod count;
 mod dataset;
 mod found;
 mod inspect;
@@ -32,6 +33,7 @@ mod recommend;
 mod saving;
 mod session;
 mod threads;
+mod thresholds;
 
 pub use cobasket_common::{Count, Error, Hint, Message, Piece, Stop, TNorm};
 pub use cobasket_input::{
@@ -40,10 +42,12 @@ pub use cobasket_input::{
 pub use cobasket_memory::Size;
 pub use cobasket_output::{Format, Records};
 pub use cobasket_patterns::{
-    Bound, Constraints, Decimal, Event, Figures, Fraction, Kind, Measure, Pattern, Query, RuleQuery,
+    Bound, Comparison, Constraints, Decimal, Event, Figures, Fraction, Kind, Measure, PairQuery,
+    Pattern, Query, RuleQuery, View,
 };
 pub use cobasket_recommend::{Order, Suggestions};
-pub use dataset::{By, Counted, Dataset, mine};
+pub use count::{By, Counted};
+pub use dataset::{Dataset, mine};
 pub use found::{Finding, Found};
 pub use inspect::{Inspection, inspect};
 pub use options::{

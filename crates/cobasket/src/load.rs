@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cobasket_common::{Error, Message, counted, printable};
+use cobasket_common::{Error, Message, VALUE_UNITS, counted, printable};
 use cobasket_coordinator::{
     Checkpoint, Cluster, Dataset, Recipe, RemoteWorkers, Source, Surroundings,
 };
 use cobasket_input::{Catalog, Footprint, ReadOptions, Reader};
-use cobasket_patterns::{Division, Event, Unmatched};
+use cobasket_output::money;
+use cobasket_patterns::{Basis, Division, Event, Unmatched};
 use cobasket_proto::Role;
 
 use crate::local_workers::LocalWorkers;
@@ -34,6 +35,9 @@ pub struct Loaded {
     _local_workers: LocalWorkers,
     /// No basket has two items, so no threshold would find a rule.
     pub has_single_items: bool,
+    pub catalog: Option<Catalog>,
+    /// If each file that was named is a group, their names, in the order in which they were given.
+    pub file_groups: Vec<String>,
 }
 
 /// Refuses `outputs` that would harm the input. The run keeps a checkpoint if they have one.
@@ -63,6 +67,7 @@ pub fn load(
     };
     loaded.footprints.extend(others);
     let dataset = &mut loaded.dataset;
+    dataset.basis.is_in_stores &= !options.cluster.holds_one_table;
     let mut warnings = dataset.account().verdict(&input.conditions)?;
     let mut omissions = dataset.account().omissions(&input.conditions);
     let (mut labels, mut gaps) = (dataset.items.names.len(), Vec::new());
@@ -90,11 +95,41 @@ pub fn load(
     warnings.extend(
         misreads::split_products(&dataset.items).chain(misreads::false_product(&dataset.items)),
     );
-    let read = Message::from(what_was_read(dataset, labels, input.by.is_some(), gaps));
+    let read = what_was_read(dataset, labels, input.by.is_some(), gaps)
+        + &receipts(dataset, &mut warnings)?;
+    let read = Message::from(read);
     reporter.say(omissions.into_iter().fold(read, |line, it| line.and("; ").and(it.printable())));
     warnings.into_iter().for_each(|warning| reporter.warn(warning));
     unmatched.iter().for_each(|unmatched| warn_unmatched(unmatched, reporter));
-    Ok(loaded)
+    if let Data::Here(files) = data {
+        let groups = dataset.groups();
+        let names = files.iter().map(ToString::to_string);
+        loaded.file_groups = names
+            .filter(|name| groups.len() == files.len() && groups.contains_key(&**name))
+            .collect();
+    }
+    Ok(Loaded { catalog, ..loaded })
+}
+
+/// The customers and the money of all baskets, if they were read, to end the line about the input.
+fn receipts(dataset: &Dataset, warnings: &mut Vec<Message>) -> Result<String, Error> {
+    let Basis { has_customers, has_totals, is_in_stores, .. } = dataset.basis;
+    if !has_customers && !has_totals {
+        return Ok(String::new());
+    }
+    let all = dataset.sums(dataset.ask_for(&[Vec::new()]).0, dataset.selection(None))?[0];
+    let noun = if is_in_stores { "store-customer" } else { "customer" };
+    let customers = has_customers.then(|| counted(all.customers, noun));
+    let value =
+        has_totals.then(|| format!("a value of {}", money(all.total as f64 / VALUE_UNITS as f64)));
+    warnings.extend((has_customers && all.anonymous > 0).then(|| {
+        format!(
+            "no customer is named in {}, which count as baskets but add no customer",
+            counted(all.anonymous, "basket")
+        )
+        .into()
+    }));
+    Ok(format!("; {}", Vec::from_iter(customers.into_iter().chain(value)).join(", ")))
 }
 
 /// Also says whether the input could be read again, as a pipe cannot.
@@ -155,6 +190,8 @@ fn read(
         checkpoint,
         _local_workers,
         has_single_items,
+        catalog: None,
+        file_groups: Vec::new(),
     };
     Ok((loaded, can_read_again))
 }

@@ -23,6 +23,8 @@ pub fn provenance(loaded: &Loaded, options: &LoadOptions, is_for_report: bool) -
         ("Levels", options.catalog.levels.join(", ")),
         ("Items left out", excluded.join(", ")),
         ("Grouped by", options.input.by.clone().unwrap_or_default()),
+        ("Customer", options.input.customer.clone().unwrap_or_default()),
+        ("Value", options.input.value.clone().unwrap_or_default()),
     ];
     // Finding the commonest items and the scales takes a noticeable part of a quick run over many items.
     let (commonest, scales) = match is_for_report {

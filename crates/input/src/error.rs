@@ -27,6 +27,8 @@ struct Details {
     notes: Vec<(&'static str, String)>,
     hints: Vec<Message>,
     suggestions: Vec<Suggestion>,
+    /// Options that the suggestions do not need, and that would make the results worth more.
+    extras: Hint,
 }
 
 /// Options that may read the file rightly.
@@ -101,8 +103,15 @@ impl InputError {
             message.notes.clear();
             message.hints.clear();
             message.suggestions.clear();
+            message.extras = Hint::default();
             return self.hint("the same options on the machine that has the file, to see its rows");
         }
+        self
+    }
+
+    /// Proposes `--customer` and `--value` after the suggestions.
+    pub(crate) fn with_extras(mut self, extras: Hint) -> Self {
+        self.0.extras = extras;
         self
     }
 
@@ -166,7 +175,7 @@ impl InputError {
 
     /// The place, the cause, the notes and the hints.
     pub fn message(&self) -> Message {
-        let Details { place, cause, notes, suggestions, hints, .. } = &*self.0;
+        let Details { place, cause, notes, suggestions, extras, hints, .. } = &*self.0;
         let place = place.clone().map_or_else(Message::default, |it| Piece::Place(it).into());
         let mut message = place.and(cause.clone());
         for (heading, text) in notes {
@@ -180,6 +189,10 @@ impl InputError {
             if let Some(basket) = example {
                 message = message.and(message!("\n       such as {}", basket));
             }
+        }
+        if extras.options().next().is_some() {
+            let extras = extras.clone().remark("to see what each finding is worth");
+            message = message.and(message!("\n  add: {}", extras));
         }
         hints.iter().cloned().fold(message, Message::hint)
     }

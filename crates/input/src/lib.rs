@@ -70,7 +70,7 @@ pub use guard::quiet_guarded_panics;
 pub use label::{Label, NumberLabel};
 pub use limits::{MAX_NESTING, too_deep};
 pub use listing::{Clash, Footprint, Listing};
-pub use load::{Batch, Labels, Loaded, Loader, OpenBatch, StoredBatch, Vocabulary};
+pub use load::{Batch, Labels, Loaded, Loader, OpenBatch, Receipts, StoredBatch, Vocabulary};
 pub use named::{NamedBasket, NamedBatch, NamedReader};
 pub use options::{Layout, ReadOptions, SharedKeys};
 pub use outline::Outline;

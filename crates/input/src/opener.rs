@@ -202,7 +202,7 @@ impl Opener {
     fn outline(
         &self,
         file: &InputFile,
-        Decision { plan, filter, header, lone_row, .. }: &Decision,
+        Decision { plan, filter, header, lone_row, proposed, .. }: &Decision,
     ) -> Outline {
         let is_left = |place: &usize| filter.conditions.iter().all(|(own, _)| own != place);
         Outline {
@@ -213,6 +213,7 @@ impl Opener {
             lone_row: lone_row.clone(),
             has_lone_row: lone_row.is_some(),
             positions: positions(&self.options),
+            proposed: proposed.clone(),
             left_to_catalog: (0..self.options.conditions.len()).filter(is_left).collect(),
         }
     }

@@ -4,7 +4,7 @@ use crate::columns::find_columns;
 use crate::condition::Condition;
 use crate::error::{InputError, Result};
 use crate::options::{Layout, ReadOptions, SharedKeys};
-use crate::plan::group_columns;
+use crate::plan::{group_columns, receipt_columns};
 use crate::value::Zone;
 
 impl ReadOptions {
@@ -23,6 +23,8 @@ impl ReadOptions {
             "`--yes` is for `--layout one-hot`"
         } else if self.entry.is_some() && layout != Some(Layout::Long) {
             "`--label` and `--roll-up` need `--catalog`, unless the sales have a row for each item"
+        } else if self.reads_receipts() && matches!(layout, Some(Layout::Table | Layout::Degrees)) {
+            "`--customer` and `--value` are for sales, and a table's rows are no baskets"
         } else if self.groups_by_file()
             && self.names_key()
             && self.shared_keys.is_some_and(SharedKeys::merges)
@@ -56,6 +58,7 @@ impl ReadOptions {
         };
         find_columns(names, &lists).is_ok()
             && group_columns(names, self).is_ok()
+            && receipt_columns(names, self).is_ok()
             && self.conditions.iter().all(is_found)
     }
 }

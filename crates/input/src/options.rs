@@ -59,6 +59,14 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     pub entry: Option<String>,
 
+    /// The column that says who bought the basket. Results then count customers, and need 5
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    pub customer: Option<String>,
+
+    /// The money on each row: a column, or a product such as 'Quantity*Price'
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COL[*COL]"))]
+    pub value: Option<String>,
+
     /// What it means when two files hold the same basket key [default: refuse]
     #[cfg_attr(feature = "clap", arg(long, value_name = "MEANING"))]
     pub shared_keys: Option<SharedKeys>,
@@ -146,6 +154,11 @@ impl ReadOptions {
             .or(self.names_table_columns().then_some(Layout::Table))
     }
 
+    /// Whether a customer or a value is read beside the items.
+    pub fn reads_receipts(&self) -> bool {
+        self.customer.is_some() || self.value.is_some()
+    }
+
     pub(crate) fn names_key(&self) -> bool {
         self.item.is_some() || !self.basket.is_empty()
     }
@@ -154,9 +167,9 @@ impl ReadOptions {
         !(self.categorical.is_empty() && self.numeric.is_empty())
     }
 
-    /// The values of the options that say where the items are, or are not.
+    /// The values of the options that say where the items are, or are not, but for `--value`.
     pub(crate) fn column_lists(&self) -> impl Iterator<Item = &str> {
-        let single = [&self.items, &self.item, &self.entry].into_iter().flatten();
+        let single = [&self.items, &self.item, &self.entry, &self.customer].into_iter().flatten();
         single.chain(&self.basket).chain(&self.ignore).map(String::as_str)
     }
 

@@ -1,6 +1,6 @@
 //! What the files of one run must agree on, whether they lie here or in several stores.
 
-use cobasket_common::message;
+use cobasket_common::{Hint, message};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::position;
@@ -25,6 +25,8 @@ pub struct Outline {
     pub(crate) has_lone_row: bool,
     /// The columns that the options give by position.
     pub(crate) positions: Vec<usize>,
+    /// `--customer` and `--value`, for columns that seem to hold those and were not named.
+    pub proposed: Hint,
     /// The indexes of the conditions whose columns the catalog has, and the file lacks.
     pub(crate) left_to_catalog: Vec<usize>,
 }
@@ -89,7 +91,8 @@ pub(crate) fn positions(options: &ReadOptions) -> Vec<usize> {
     let given = options
         .column_lists()
         .chain(options.categorical.iter().map(String::as_str))
-        .flat_map(|it| it.split(','));
+        .flat_map(|it| it.split(','))
+        .chain(options.value.iter().flat_map(|it| it.split('*')));
     given.chain(tested).chain(grouped).filter_map(|it| position(it)?.checked_sub(1)).collect()
 }
 

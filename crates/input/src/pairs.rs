@@ -1,7 +1,8 @@
 //! The long layout in transit: keys and items, routed so that a basket's rows meet in one shard.
 //!
 //! A pair is two fields, each a length and its bytes. An empty key repeats the one before.
-//! Under `--by`, a basket's group travels as one more of its items.
+//! Under `--by`, a basket's group travels as one more of its items. So do its customer and, after
+//! each item, its value: as a mark and the bytes of a number.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -24,6 +25,9 @@ const KEY_SEPARATOR: u8 = 0;
 
 /// Comes before a file's number at the start of a key. UTF-8 never holds it.
 const PREFIX_MARK: u8 = 0xff;
+
+/// Starts a customer or a value in the place of an item. UTF-8 never holds it.
+pub(crate) const RECEIPT_MARK: u8 = 0xff;
 
 /// The file number that a key starts with, if any, and the rest.
 pub(crate) fn split_key(key: &[u8]) -> (Option<u32>, &[u8]) {
@@ -91,6 +95,8 @@ pub(crate) struct PairWriter<'a> {
     pub pairs: Vec<u8>,
     /// Where the last key is in `pairs`.
     last_key: Range<usize>,
+    /// The customer's cell in the last row.
+    last_customer: String,
     joined: Vec<u8>,
 }
 
@@ -111,7 +117,14 @@ impl<'a> PairWriter<'a> {
         };
         let groups = plan.grouping.as_ref().map(GroupLabels::new);
         let columns = Columns { plan, key, item, entry, numbered, prefix };
-        Self { columns, groups, pairs, last_key: 0..0, joined: Vec::new() }
+        Self {
+            columns,
+            groups,
+            pairs,
+            last_key: 0..0,
+            last_customer: String::new(),
+            joined: Vec::new(),
+        }
     }
 
     /// Adds a row that the plan admits.
@@ -133,12 +146,37 @@ impl<'a> PairWriter<'a> {
             None => write_field(pairs, item.as_bytes()),
             Some(entry) => write_with_entry(pairs, item, row.get(entry))?,
         }
+        if !self.columns.plan.receipt.is_empty() {
+            self.add_receipt(row, is_same_key)?;
+        }
         if let Some(groups) = &mut self.groups {
+            let pairs = &mut self.pairs;
             let (label, is_new) = groups.of(row)?;
             if is_new || !is_same_key {
                 check_label(label)?;
                 write_field(pairs, &[]);
                 write_field(pairs, label.as_bytes());
+            }
+        }
+        Ok(())
+    }
+
+    fn add_receipt(&mut self, row: &Row<'_>, is_same_key: bool) -> Result<()> {
+        let plan = self.columns.plan;
+        let mut write = |number: &[u8]| {
+            self.pairs.extend([0, 1 + number.len() as u8, RECEIPT_MARK]);
+            self.pairs.extend_from_slice(number);
+        };
+        match plan.value_of(row)? {
+            0 => {}
+            value => write(&value.to_le_bytes()),
+        }
+        let cell = plan.receipt.customer.map_or("", |column| row.get(column));
+        if !(is_same_key && is_same(cell.as_bytes(), self.last_customer.as_bytes())) {
+            cell.clone_into(&mut self.last_customer);
+            match plan.customer_of(row)? {
+                0 => {}
+                customer => write(&customer.to_le_bytes()),
             }
         }
         Ok(())

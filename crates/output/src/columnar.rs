@@ -52,7 +52,10 @@ impl<'a> Converter<'a> {
     fn values(&self, Batch { codes, sets, numbers }: Batch) -> Vec<Values> {
         let group = self.columns.has_group.then(|| Values::Labels(self.group_names.clone(), codes));
         let sets = sets.into_iter().take(self.columns.sets.len());
-        let sets = sets.map(|sets| Values::Sets(self.labels.clone(), sets));
+        let sets = sets.map(|sets| match self.columns.are_single {
+            true => Values::Labels(self.labels.clone(), sets.iter().flatten().copied().collect()),
+            false => Values::Sets(self.labels.clone(), sets),
+        });
         let mut numbers = numbers.into_iter();
         let numbers = (self.columns.numbers.iter())
             .map(|column| Values::numbers(numbers.next().unwrap_or_default(), column.is_whole()));

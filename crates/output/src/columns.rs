@@ -12,6 +12,8 @@ pub const GROUP: &str = "group";
 pub struct Columns {
     pub has_group: bool,
     pub sets: &'static [&'static str],
+    /// Each set has one item, and is written as that item alone.
+    pub are_single: bool,
     pub numbers: Vec<Column>,
 }
 
@@ -19,8 +21,8 @@ pub struct Columns {
 pub struct Column {
     pub name: String,
     field: Field,
-    /// Whether the number is about all baskets, rather than the group's.
-    is_of_all_groups: bool,
+    /// Whether the number is about all groups, or where a comparison starts from.
+    is_of_baseline: bool,
     unit: Unit,
 }
 
@@ -62,40 +64,62 @@ const RULE_FIELDS: [(&str, Field); 6] = [
     ("lift", Field::Measure(Measure::Lift)),
 ];
 
+const PAIR_FIELDS: [(&str, Field); 6] = [
+    ITEMSET_FIELDS[0],
+    ("item_count", RULE_FIELDS[1].1),
+    ("other_count", RULE_FIELDS[2].1),
+    ("expected", Field::Measure(Measure::Expected)),
+    RULE_FIELDS[5],
+    ("adjusted-lift", Field::Measure(Measure::AdjustedLift)),
+];
+
+/// Those that a comparison has for each of its groups.
+const COMPARED_FIELDS: [(&str, Field); 3] = [RULE_FIELDS[0], RULE_FIELDS[1], RULE_FIELDS[4]];
+
 const BASKETS: (&str, Field) = ("baskets", Field::Count(|counts| counts.baskets));
 
 impl Columns {
     pub fn new(answer: &Answer, style: &Style) -> Columns {
-        let (sets, usual): (&[&str], &[_]) = match answer.query.rules {
-            Some(_) => (&["antecedent", "consequent"], &RULE_FIELDS),
-            None => (&["items"], &ITEMSET_FIELDS),
+        let query = &answer.query;
+        let (sets, usual): (&[&str], &[_]) = match (query.pairs, query.rules) {
+            (Some(_), _) => (&["item", "other"], &PAIR_FIELDS),
+            (_, Some(_)) => (&["antecedent", "consequent"], &RULE_FIELDS),
+            _ => (&["items"], &ITEMSET_FIELDS),
         };
         let is_terse = style.format == Format::Fimi;
         let usual = if is_terse { &usual[..1] } else { usual };
-        let own = |&(name, field): &(&str, Field)| Column {
-            name: name.to_owned(),
-            field,
-            is_of_all_groups: false,
-            unit: answer.query.unit(),
-        };
-        let of_all_groups = |&(name, field): &(&str, Field)| Column {
-            name: format!("chain_{name}"),
-            field,
-            is_of_all_groups: true,
-            unit: answer.query.unit(),
+        let of_measure = |measure: Measure| (query.name_of(measure), Field::Measure(measure));
+        let mut numbers: Vec<Column> = Vec::new();
+        let mut add = |prefix: &str, fields: &[(&str, Field)]| {
+            for &(name, field) in fields {
+                let (name, is_of_baseline) =
+                    (format!("{prefix}{name}"), matches!(prefix, "chain_" | "from_"));
+                if numbers.iter().all(|column| column.name != name) {
+                    numbers.push(Column { name, field, is_of_baseline, unit: query.unit() });
+                }
+            }
         };
 
-        let mut numbers: Vec<Column> = usual.iter().map(own).collect();
-        if answer.is_grouped() && !is_terse {
-            numbers.push(own(&BASKETS));
-            numbers.extend(usual.iter().chain([&BASKETS]).map(of_all_groups));
-        }
-        for &measure in &style.measures {
-            if numbers.iter().all(|column| column.name != measure.name()) {
-                numbers.push(own(&(measure.name(), Field::Measure(measure))));
+        if query.compare.is_some() {
+            ["from_", "to_"].into_iter().for_each(|group| add(group, &COMPARED_FIELDS));
+            add("", &[Measure::Change, Measure::P].map(of_measure));
+            for &measure in style.measures.iter().filter(|it| !it.is_of_test()) {
+                ["from_", "to_"].into_iter().for_each(|group| add(group, &[of_measure(measure)]));
             }
+        } else {
+            add("", usual);
+            if answer.is_grouped() && !is_terse {
+                add("", &[BASKETS]);
+                add("chain_", &[usual, &[BASKETS]].concat());
+            }
+            style.measures.iter().for_each(|&measure| add("", &[of_measure(measure)]));
         }
-        Columns { has_group: answer.is_grouped(), sets, numbers }
+        Columns {
+            has_group: answer.is_grouped(),
+            sets,
+            are_single: query.pairs.is_some() && !is_terse,
+            numbers,
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -107,23 +131,22 @@ impl Columns {
 impl Column {
     /// Whether every value is a whole number.
     pub fn is_whole(&self) -> bool {
-        matches!(self.field, Field::Count(_))
-            && (self.unit.is_basket() || self.name.ends_with(BASKETS.0))
+        match self.field {
+            Field::Count(_) => self.unit.is_basket() || self.name.ends_with(BASKETS.0),
+            Field::Measure(measure) => measure == Measure::Customers,
+        }
     }
 
     #[inline]
     pub fn of(&self, figures: &Figures) -> Number {
-        let figures = if self.is_of_all_groups {
-            &Figures { counts: figures.chain, ..*figures }
-        } else {
-            figures
-        };
+        let figures = if self.is_of_baseline { &figures.of_baseline() } else { figures };
         match self.field {
             Field::Count(count) if self.unit.is_basket() => Number::Count(count(&figures.counts)),
             Field::Count(count) => match self.unit.split(count(&figures.counts)) {
                 (baskets, 0) => Number::Count(Count(baskets)),
                 _ => Number::Degrees(count(&figures.counts), self.unit),
             },
+            Field::Measure(Measure::Customers) => Number::Count(Count(figures.worth.customers)),
             Field::Measure(measure) => Number::Measure(measure.of(figures)),
         }
     }

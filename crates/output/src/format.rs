@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use cobasket_common::{Error, Message};
+use cobasket_patterns::Query;
+
 /// A way to write results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -49,6 +52,18 @@ impl Format {
     /// Whether the format is unfit for a terminal.
     pub fn is_binary(self) -> bool {
         matches!(self, Format::Parquet | Format::Xlsx)
+    }
+
+    /// Refuses results for which the format has no form.
+    pub fn check_suits(self, query: &Query) -> Result<(), Error> {
+        let cause = match self {
+            Format::Html if query.is_test() => "the report is for itemsets and rules",
+            Format::Fimi if query.compare.is_some() => {
+                "a FIMI line has one count, and a comparison has several"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::input(Message::from(cause).hint("`--format csv`, xlsx or parquet")))
     }
 
     /// The most rows that the format holds, and the format's name in the error for more.

@@ -30,13 +30,13 @@ pub use destination::{Destination, remove_unfinished_files, sync_name, sync_stdo
 pub use format::Format;
 pub use item_kind::ItemKind;
 pub use notation::Dialect;
-pub use numbers::{amount, decimals, percent, with_decimals};
+pub use numbers::{amount, decimals, money, percent, with_decimals};
 pub use ordered::write_in_order;
 pub use parquet::{ColumnEncoder, ParquetWriter, parquet_lists};
 pub use records::{Batch, Records, Sets, Values, typed_labels};
 pub use report::{Provenance, Scale, ScaleItem, how_degrees_combine, uninteresting_rules};
 pub use summary::Summary;
-pub use table::{Preview, as_range, digest, lay_out, listed, preview};
+pub use table::{Preview, as_range, lay_out, listed, preview};
 
 use columns::Columns;
 use results::Results;
@@ -114,6 +114,7 @@ pub fn write(
     provenance: &Provenance,
     out: &mut (dyn Write + Send),
 ) -> Result<u64, Error> {
+    style.format.check_suits(&answer.query)?;
     let rows = answer.rows();
     let columns = Columns::new(answer, style);
     let results = || Results::new(answer, &rows, style);

@@ -49,11 +49,13 @@ impl<'a> Notation<'a> {
         let vocabulary = &answer.vocabulary;
         let dialect = Dialect::new(format, vocabulary.items().map(|item| vocabulary.label(item)));
         let (start, between, end) = dialect.line_marks();
-        let (open, separator, close) = dialect.set_marks();
+        let (open, separator, close) =
+            if columns.are_single { ("", ",", "") } else { dialect.set_marks() };
 
         let mut text = Text::default();
         let spell = |item| {
-            let label = text.push(dialect.spell_label(vocabulary.label(item)).as_bytes());
+            let spell = if columns.are_single { Dialect::spell_cell } else { Dialect::spell_label };
+            let label = text.push(spell(dialect, vocabulary.label(item)).as_bytes());
             text.push(separator.as_bytes());
             Label {
                 start: label.start,
@@ -71,8 +73,10 @@ impl<'a> Notation<'a> {
         let openings = groups
             .map(|group| push(format!("{start}{group}{}{open}", dialect.key(columns.sets[0]))))
             .collect();
-        let before_consequent =
-            push(format!("{close}{between}{}{open}", dialect.key("consequent")));
+        let before_consequent = push(format!(
+            "{close}{between}{}{open}",
+            dialect.key(columns.sets[columns.sets.len() - 1])
+        ));
         let closings = [close].into_iter().chain(std::iter::repeat(""));
         let before_numbers = closings
             .zip(&columns.numbers)

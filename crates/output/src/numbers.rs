@@ -35,6 +35,16 @@ pub fn percent(share: f64) -> String {
     format!("{:.*}%", decimals as usize, if share < 1.0 { percent.min(99.9) } else { percent })
 }
 
+/// An amount of money, to two decimals.
+pub fn money(amount: f64) -> String {
+    match amount {
+        _ if !amount.is_finite() => rounded(amount),
+        ..=-0.005 => format!("-{}", with_decimals(-amount, 2)),
+        ..0.005 => "0.00".to_owned(),
+        _ => with_decimals(amount, 2),
+    }
+}
+
 /// A measure with two decimals, or two significant digits if it is small.
 pub fn rounded(value: f64) -> String {
     match value.abs() {

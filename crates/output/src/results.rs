@@ -1,18 +1,12 @@
 //! The rows to write, in order, whether they are sorted or come as they are found.
 
-use std::ops::ControlFlow;
-
 use cobasket_common::{grouped, message};
-use cobasket_patterns::{Answer, OwnedRow, Part, Row, Rows, Sorted};
-use rayon::prelude::*;
+use cobasket_patterns::{Answer, Chunk, OwnedRow, Row, Rows, Sorted};
 
 use crate::{Error, Format, Style};
 
-const SORTED_IN_A_PART: usize = 1024;
-const SORTED_IN_A_CHUNK: usize = 64 * SORTED_IN_A_PART;
-
-/// About the most memory that a row takes, while it is sorted or in a batch.
-const BYTES_FOR_A_ROW: usize = 256;
+const LEAST_IN_A_CHUNK: usize = 1 << 10;
+const MOST_IN_A_CHUNK: usize = 1 << 16;
 
 pub struct Results<'r, 'a> {
     rows: &'r Rows<'a>,
@@ -20,19 +14,16 @@ pub struct Results<'r, 'a> {
     limit: usize,
 }
 
-/// Some of the results, in parts that can be visited at the same time.
-pub enum Chunk<'r, 'a> {
-    Found(&'r Rows<'a>),
-    Sorted(Vec<OwnedRow>),
-}
-
 impl<'r, 'a> Results<'r, 'a> {
     /// Sorts the rows if need be. Fails if there are more than the query or the format allows.
     pub fn new(answer: &Answer, rows: &'r Rows<'a>, style: &Style) -> Result<Self, Error> {
         let limit = style.limit.unwrap_or(usize::MAX);
-        let is_ranked = style.sort.is_some() || style.limit.is_some() || answer.query.top.is_some();
-        // Listed results have their order already.
-        let is_sorted = is_ranked && answer.listed.is_none() || style.format == Format::Table;
+        let is_ranked = style.sort.is_some()
+            || style.limit.is_some()
+            || answer.query.top.is_some()
+            || answer.query.is_test();
+        let is_in_order = answer.listed.as_ref().is_some_and(|listed| listed.is_in_order);
+        let is_sorted = is_ranked && !is_in_order || style.format == Format::Table;
         if let Some((most, holder)) = style.format.capacity().filter(|&(most, _)| limit > most) {
             let results = rows.count()?;
             if results > most as u64 {
@@ -59,7 +50,7 @@ impl<'r, 'a> Results<'r, 'a> {
     ) -> Result<u64, Error> {
         let Some(mut sorted) = self.sorted else { return write(&Chunk::Found(self.rows)) };
         let bytes = rayon::current_num_threads() * cobasket_memory::slice();
-        let rows = (bytes / BYTES_FOR_A_ROW).clamp(SORTED_IN_A_PART, SORTED_IN_A_CHUNK);
+        let rows = (bytes / OwnedRow::BYTES).clamp(LEAST_IN_A_CHUNK, MOST_IN_A_CHUNK);
         for _ in 0..sorted.total.min(self.limit as u64).div_ceil(rows as u64) {
             write(&Chunk::Sorted(sorted.by_ref().take(rows).collect::<Result<_, _>>()?))?;
         }
@@ -72,79 +63,6 @@ impl<'r, 'a> Results<'r, 'a> {
         add: impl Fn(&mut B, &Row<'_>) + Sync,
         mut write: impl FnMut(B) -> Result<(), Error>,
     ) -> Result<u64, Error> {
-        let most = (cobasket_memory::slice() / 2 / BYTES_FOR_A_ROW) as u64;
-        self.for_each_chunk(|chunk| {
-            // A part with too many rows to wait in memory gives `None`, and is converted again later.
-            let convert = |part| {
-                let (mut batch, mut rows) = (B::default(), 0);
-                chunk.visit(part, |row| {
-                    add(&mut batch, row);
-                    rows += 1;
-                    if rows > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                });
-                (rows <= most).then_some((batch, rows))
-            };
-            let (step, mut total) = (4 * rayon::current_num_threads(), 0);
-            for first in (0..chunk.parts()).step_by(step) {
-                let parts = first..chunk.parts().min(first + step);
-                let converted: Vec<_> = parts.clone().into_par_iter().map(convert).collect();
-                for (part, converted) in parts.zip(converted) {
-                    total += match converted {
-                        Some((batch, rows)) => write(batch).map(|()| rows)?,
-                        None => chunk.write_in_batches(part, most, &add, &mut write)?,
-                    };
-                }
-            }
-            Ok(total)
-        })
-    }
-}
-
-impl<'a> Chunk<'_, 'a> {
-    pub fn parts(&self) -> usize {
-        match self {
-            Chunk::Found(rows) => rows.parts(),
-            Chunk::Sorted(rows) => rows.len().div_ceil(SORTED_IN_A_PART),
-        }
-    }
-
-    /// Calls `each` with the rows of one part, until it breaks.
-    #[inline]
-    pub fn visit(&self, part: usize, mut each: impl FnMut(&Row<'_>) -> ControlFlow<()>) {
-        match self {
-            Chunk::Found(rows) => rows.visit(part, each),
-            Chunk::Sorted(rows) => {
-                let mut rows = rows[part * SORTED_IN_A_PART..].iter().take(SORTED_IN_A_PART);
-                let _ = rows.try_for_each(|row| each(&row.as_row()));
-            }
-        }
-    }
-
-    /// Converts and writes one part on this thread, `size` rows at a time. Returns its rows.
-    fn write_in_batches<B: Default>(
-        &self,
-        part: usize,
-        size: u64,
-        add: impl Fn(&mut B, &Row<'_>),
-        mut write: impl FnMut(B) -> Result<(), Error>,
-    ) -> Result<u64, Error> {
-        let (mut batch, mut rows, mut written) = (B::default(), 0, Ok(()));
-        self.visit(part, |row| {
-            add(&mut batch, row);
-            rows += 1;
-            if rows % size == 0 {
-                written = write(std::mem::take(&mut batch));
-            }
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        written.and_then(|()| write(batch)).map(|()| rows)
-    }
-
-    /// See [`Rows::plain_itemsets`].
-    pub fn plain_itemsets(&self, part: usize) -> Option<Part<'a>> {
-        match self {
-            Chunk::Found(rows) => rows.plain_itemsets(part),
-            Chunk::Sorted(_) => None,
-        }
+        self.for_each_chunk(|chunk| chunk.for_each_batch(&add, &mut write))
     }
 }

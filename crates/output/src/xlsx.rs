@@ -11,6 +11,7 @@ use crate::Error;
 use crate::columns::Columns;
 use crate::notation::{Dialect, in_braces};
 use crate::results::Results;
+use crate::table::capitalised;
 
 const SET_WIDTH: f64 = 44.0;
 
@@ -27,9 +28,7 @@ pub fn write(
     );
     workbook.set_tempdir(Folder::choose().map_err(cobasket_common::Error::from)?.path())?;
     let sheet = workbook.add_worksheet_with_constant_memory()?;
-    sheet
-        .set_name(if answer.query.rules.is_some() { "Rules" } else { "Itemsets" })?
-        .set_freeze_panes(1, 0)?;
+    sheet.set_name(capitalised(answer.query.noun()) + "s")?.set_freeze_panes(1, 0)?;
     let bold = Format::new().set_bold();
     for (column, name) in (0..).zip(columns.names()) {
         let width =
@@ -62,6 +61,9 @@ fn write_row(
     row: &Row<'_>,
 ) -> Result<(), XlsxError> {
     let set = |items: &mut dyn Iterator<Item = ItemId>| {
+        if columns.are_single {
+            return items.map(|it| answer.vocabulary.label(it)).collect();
+        }
         let mut text = String::new();
         Dialect::BRACES
             .write_set(items.map(|it| in_braces(answer.vocabulary.label(it))), &mut text);

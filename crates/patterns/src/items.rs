@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use cobasket_common::{Count, TNorm, Unit};
 
 use crate::constraints::{Pattern, Unmatched};
+use crate::entries::EntryFilter;
 use crate::exclusive::ItemRelations;
 use crate::numeric::NumericColumn;
 
@@ -26,6 +27,8 @@ pub struct Items {
     pub relations: ItemRelations,
     /// Present if items have degrees.
     pub t_norm: Option<TNorm>,
+    /// Their entries in the columns of the current query's `--across` and `--within`.
+    pub entries: EntryFilter,
 }
 
 impl Items {

@@ -4,11 +4,14 @@
 mod answer;
 mod constraints;
 mod decimal;
+mod entries;
 mod exclusive;
+mod expected;
 mod fraction;
 mod items;
 mod measure;
 mod numeric;
+mod pair_test;
 mod query;
 mod sizes;
 mod stats;
@@ -16,18 +19,22 @@ mod trie;
 mod vocabulary;
 
 pub use answer::{
-    Answer, ByItem, Flaw, GivenItemsets, GivenRules, Group, LEAST_GROUP_COUNT, OwnedRow, Row, Rows,
-    SmallGroup, Sorted,
+    Answer, ByItem, Chunk, Flaw, GivenItemsets, GivenRules, Group, LEAST_GROUP_COUNT, Listed,
+    OwnedRow, Row, Rows, SmallGroup, Sorted, different,
 };
 pub use constraints::{Constraints, Pattern, Unmatched};
 pub use decimal::Decimal;
+pub use entries::{Entries, EntryFilter};
 pub use exclusive::{ColumnItems, ExclusiveItems, ItemRelations};
+pub use expected::{Profile, SizeModel};
 pub use fraction::{Fraction, NotAFraction};
 pub use items::{Items, compare_labels};
-pub use measure::fisher::CriticalValues;
-pub use measure::{Bound, Counts, Figures, Measure};
+pub use measure::fisher::{CriticalValues, ln_two_sided};
+pub use measure::tails::ln_poisson_upper;
+pub use measure::{Bound, Counts, Figures, Measure, Worth};
 pub use numeric::{Division, NumericColumn};
-pub use query::{DEFAULT_MAX_RESULTS, Kind, Query, RuleQuery};
+pub use pair_test::PairTest;
+pub use query::{Basis, Comparison, DEFAULT_MAX_RESULTS, Kind, PairQuery, Query, RuleQuery, View};
 pub use sizes::{Lengths, binomial};
 pub use stats::{Cost, Event, Observer, Pass, Usage, WorkerShare};
 pub use trie::{List, Part, Slot, Tree, Visitor};

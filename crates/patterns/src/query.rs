@@ -1,14 +1,16 @@
 //! What the user asked for.
 
-use serde::{Deserialize, Serialize};
 mod check;
+mod worth;
 
 use cobasket_common::{Count, Stop, TNorm, Unit};
+use serde::{Deserialize, Serialize};
 
 use crate::constraints::Constraints;
 use crate::decimal::Decimal;
 use crate::fraction::Fraction;
 use crate::measure::{Bound, Measure};
+pub use worth::Basis;
 
 /// The largest answer allowed unless the user says otherwise.
 pub const DEFAULT_MAX_RESULTS: u64 = 100_000_000;
@@ -17,7 +19,7 @@ const DEFAULT_MIN_SUPPORT: Fraction = Fraction::percent(1);
 
 const DEFAULT_MIN_INTEREST: Decimal = Decimal { digits: 11, exponent: -1, rounded: 1.1 };
 
-/// Which itemsets or rules to find. Every threshold is inclusive.
+/// Which itemsets, rules or pairs to find. Every threshold is inclusive.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Query {
     /// The least share of baskets. It is 1% if there is no `min_count` or `top` either.
@@ -34,6 +36,12 @@ pub struct Query {
     pub kind: Kind,
     /// Which items they must hold.
     pub constraints: Constraints,
+    /// The two sides share no entry in this column of the catalog.
+    pub across: Option<String>,
+    /// All the items share an entry in this column of the catalog.
+    pub within: Option<String>,
+    /// The fewest distinct customers, where they are known. It is 5 unless it is given.
+    pub min_customers: Option<u64>,
     /// Thresholds on further measures.
     pub bounds: Vec<Bound>,
     /// Further measures to give.
@@ -50,6 +58,14 @@ pub struct Query {
     pub count_only: bool,
     /// Present if the results are rules.
     pub rules: Option<RuleQuery>,
+    /// Present if the results are pairs. They need no threshold, and take no `top`, length or kind.
+    pub pairs: Option<PairQuery>,
+    /// Present if the rules of two groups are compared.
+    pub compare: Option<Comparison>,
+    /// Present if a person will see only a few of the results.
+    pub view: Option<View>,
+    /// What is known about the baskets. Mining sets it to the dataset's.
+    pub basis: Basis,
     /// Present if items have degrees. Mining sets it to the dataset's.
     pub t_norm: Option<TNorm>,
     /// Ends the search, and any visit to the results. Mining sets it to the session's.
@@ -98,6 +114,33 @@ pub struct RuleQuery {
     pub min_interest: Option<Decimal>,
 }
 
+/// Which pairs to find. By default, those that are bought together.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct PairQuery {
+    /// Those that are bought instead of each other.
+    pub apart: bool,
+    /// Every pair that reaches the minimum count, untested.
+    pub all: bool,
+}
+
+/// Two groups, by name. Of just two groups, neither need be named.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The group to start from. Without it, all the others.
+    pub from: Option<String>,
+    /// The group whose changes are wanted.
+    pub to: Option<String>,
+}
+
+/// A few results for a person. Rules are chosen to differ from each other.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct View {
+    /// The most results.
+    pub rows: usize,
+    /// If the thresholds give nothing, or far too much, others may take their place.
+    pub picks_thresholds: bool,
+}
+
 impl Default for Query {
     fn default() -> Query {
         Query {
@@ -108,6 +151,9 @@ impl Default for Query {
             max_length: usize::MAX,
             kind: Kind::All,
             constraints: Constraints::default(),
+            across: None,
+            within: None,
+            min_customers: None,
             bounds: Vec::new(),
             measures: Vec::new(),
             all_measures: false,
@@ -116,6 +162,10 @@ impl Default for Query {
             max_results: DEFAULT_MAX_RESULTS,
             count_only: false,
             rules: None,
+            pairs: None,
+            compare: None,
+            view: None,
+            basis: Basis::default(),
             t_norm: None,
             stop: Stop::default(),
         }
@@ -141,9 +191,38 @@ impl Query {
         Query { rules: Some(RuleQuery::default()), ..Query::default() }
     }
 
+    /// The default query for what is bought together.
+    pub fn pairs() -> Query {
+        Query { pairs: Some(PairQuery::default()), ..Query::default() }
+    }
+
+    /// The default query for what changed from one group to another.
+    pub fn compare(from: Option<&str>, to: &str) -> Query {
+        let comparison = Comparison { from: from.map(str::to_owned), to: Some(to.to_owned()) };
+        Query { compare: Some(comparison), ..Query::rules() }
+    }
+
     /// What one result is called.
     pub fn noun(&self) -> &'static str {
-        if self.rules.is_some() { "rule" } else { "itemset" }
+        match (self.pairs, self.rules) {
+            (Some(_), _) => "pair",
+            (_, Some(_)) => "rule",
+            _ => "itemset",
+        }
+    }
+
+    /// Whether each result has a p-value, by which the results are in order.
+    pub fn is_test(&self) -> bool {
+        self.pairs.is_some() || self.compare.is_some()
+    }
+
+    /// The measure that makes a result better, unless `sort` names another.
+    pub fn usual_order(&self) -> Measure {
+        match self.rules {
+            _ if self.is_test() => Measure::P,
+            Some(_) => Measure::Lift,
+            None => Measure::Count,
+        }
     }
 
     /// The count that makes an itemset frequent among this many baskets. It is
@@ -154,6 +233,11 @@ impl Query {
         let by_support = support.map(|support| support.of(self.unit().times(baskets)));
         let by_count = self.min_count.map(|count| self.unit().times(count));
         by_support.max(by_count).unwrap_or_default().max(Count(1))
+    }
+
+    /// The most itemsets or rules that may be gone through, however few of them are results.
+    pub fn most_to_filter(&self) -> u64 {
+        self.max_results.max(DEFAULT_MAX_RESULTS)
     }
 
     /// What one basket adds to a count.
@@ -177,11 +261,17 @@ impl Query {
         !self.constraints.is_empty() && (self.rules.is_some() || self.multiplies())
     }
 
+    pub(crate) fn filters_by_entries(&self) -> bool {
+        self.across.is_some() || self.within.is_some()
+    }
+
     /// Whether the search alone settles the results, or for rules does so with their confidence.
     pub fn is_unfiltered(&self) -> bool {
         self.bounds.is_empty()
             && self.searched_kind() == self.kind
             && !self.filters_by_constraints()
+            && !self.filters_by_entries()
+            && !self.is_filtered_by_worth()
             && self.rules.is_none_or(|rules| {
                 !rules.non_redundant && rules.significant.is_none() && rules.min_interest.is_none()
             })
@@ -191,7 +281,8 @@ impl Query {
         self.bounds.iter().any(|bound| bound.measure == measure)
     }
 
-    pub(crate) fn needs(&self, measure: Measure) -> bool {
+    /// Whether a measure is shown, bounded or sorted by.
+    pub fn needs(&self, measure: Measure) -> bool {
         self.measures.contains(&measure)
             || self.sort == Some(measure)
             || self.is_bounded_by(measure)

@@ -4,6 +4,7 @@ use cobasket_common::{Count, ItemId};
 use serde::{Deserialize, Serialize};
 
 use crate::constraints::Lists;
+use crate::entries::EntryFilter;
 use crate::exclusive::ExclusiveItems;
 use crate::items::{Items, sort_key};
 use crate::query::{Kind, Query};
@@ -21,6 +22,7 @@ pub struct Vocabulary {
     exclusive: Option<ExclusiveItems>,
     /// Empty if no item is a range.
     wider_ranges: Vec<Option<Box<[ItemId]>>>,
+    entries: EntryFilter,
 }
 
 impl Vocabulary {
@@ -60,7 +62,8 @@ impl Vocabulary {
             .collect();
         in_order.sort_unstable();
 
-        let mut vocabulary = Vocabulary::default();
+        let entries = all.entries.select(in_order.iter().map(|it| by_label[it.2 as usize].1));
+        let mut vocabulary = Vocabulary { entries, ..Vocabulary::default() };
         let mut ids = vec![None; labels.len()];
         for (item, (is_later, count, rank)) in (0..).zip(in_order) {
             let (_, place, lists) = by_label[rank as usize];
@@ -132,6 +135,11 @@ impl Vocabulary {
     /// The items that may not meet, if there are any.
     pub fn exclusive(&self) -> Option<&ExclusiveItems> {
         self.exclusive.as_ref()
+    }
+
+    /// Applies `--across` and `--within`.
+    pub fn entries(&self) -> &EntryFilter {
+        &self.entries
     }
 
     /// The ranges that contain an item, if it is a range.

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use cobasket_common::Error;
-use cobasket_patterns::{DEFAULT_MAX_RESULTS, Query};
+use cobasket_patterns::Query;
 
 use crate::stats::{SearchStats, Size};
 
@@ -24,7 +24,7 @@ impl Limits<'_> {
 
     /// The query's own limits.
     pub fn of(query: &Query) -> Limits<'_> {
-        Limits::new(query.max_results, query.max_results.max(DEFAULT_MAX_RESULTS), query)
+        Limits::new(query.max_results, query.most_to_filter(), query)
     }
 
     /// Fails if the search has grown too large or is to stop, or another search task has failed.

@@ -1,4 +1,4 @@
-"""`itemsets` and `rules`, from a Spark DataFrame to a Spark DataFrame."""
+"""The mining commands, from a Spark DataFrame to a Spark DataFrame."""
 
 import re
 from collections.abc import Sequence
@@ -10,15 +10,16 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import ArrayType, DataType, IntegralType, StringType
 
-import cobasket
-from cobasket import InputError
-
+from .. import InputError, _native
+from .._results import Found
+from .._run import run, with_inputs
 from ._items import element_type
 from ._options import check_options, worker_options
 from ._stage import SLOT_WAIT_SECONDS, Shards, Stage
 from ._task import SHARD_FILE
 
 SET_COLUMNS = ("items", "antecedent", "consequent")
+ITEM_COLUMNS = ("item", "other")
 PERIODS = ("year", "quarter", "month", "week", "day", "weekday", "hour")
 WHITE_SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
@@ -41,6 +42,22 @@ def rules(frame: DataFrame, **options: Any) -> DataFrame:
     return _mine("rules", frame, **options)
 
 
+def pairs(frame: DataFrame, **options: Any) -> DataFrame:
+    """What is bought together or instead, with the columns and options of `cobasket.pairs`.
+
+    The frame is read as by `cobasket.spark.itemsets`.
+    """
+    return _mine("pairs", frame, **options)
+
+
+def compare(frame: DataFrame, **options: Any) -> DataFrame:
+    """How the rules changed, with the columns and options of `cobasket.compare`.
+
+    The frame is read as by `cobasket.spark.itemsets`.
+    """
+    return _mine("compare", frame, **options)
+
+
 def _mine(
     command: str,
     frame: DataFrame,
@@ -53,7 +70,7 @@ def _mine(
     slot_wait: float = SLOT_WAIT_SECONDS,
     **options: Any,
 ) -> DataFrame:
-    check_options(command, options)
+    check_options(command, {**options, "by": by})
     columns, keys, layout, item_type = _columns(frame, items, basket, item)
     parts = by.split(",") if isinstance(by, str) and by not in frame.columns else _listed(by)
     for place, part in enumerate(parts, 1):
@@ -66,12 +83,22 @@ def _mine(
         if options.get(option) is not None and options.get("catalog") is None:
             columns.append(frame[options.pop(option)].alias("entry"))
             layout[option], item_type = "entry", StringType()
+    if options.get("customer") is not None:
+        columns.append(frame[options.pop("customer")].alias("customer"))
+        layout["customer"] = "customer"
+    if (value := options.pop("value", None)) is not None:
+        factors = [value] if value in frame.columns else value.split("*", 1)
+        aliases = {f"value_{place}": name.strip() for place, name in enumerate(factors, 1)}
+        columns.extend(frame[name].alias(alias) for alias, name in aliases.items())
+        layout["value"] = "*".join(aliases)
 
     def mine(shards: Shards) -> pa.Table:
         if not shards.rows:
             raise InputError("the frame has no baskets")
+        keywords = {"data": None, **shards.options, **layout, **options, "holds_one_table": True}
         try:
-            return getattr(cobasket, command)(**shards.options, **layout, **options).to_arrow()
+            found, _ = run(_native.mine, command, keywords=with_inputs(command, keywords))
+            return Found(found, []).to_arrow()
         except InputError as error:
             raise InputError(_reworded(str(error), _listed(basket))) from None
 
@@ -79,9 +106,9 @@ def _mine(
     table = stage.run(frame.select(columns), mine)
     # A catalog turns ids into names.
     keeps_type = isinstance(item_type, IntegralType) and options.get("catalog") is None
-    sets = pa.list_(to_arrow_type(item_type) if keeps_type else pa.string())
-    fields = [each.with_type(sets) if each.name in SET_COLUMNS else each for each in table.schema]
-    schema = pa.schema(fields)
+    label = to_arrow_type(item_type) if keeps_type else pa.string()
+    types = dict.fromkeys(SET_COLUMNS, pa.list_(label)) | dict.fromkeys(ITEM_COLUMNS, label)
+    schema = pa.schema(each.with_type(types.get(each.name, each.type)) for each in table.schema)
     # Spark cannot take a table with no batch.
     table = table.cast(schema) if len(table) else schema.empty_table()
     return frame.sparkSession.createDataFrame(table)

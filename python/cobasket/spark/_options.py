@@ -22,14 +22,14 @@ WAYS_OUT = {
 
 
 def check_options(command: str, options: Mapping[str, Any]) -> None:
-    """Raises what `cobasket.itemsets` or `cobasket.rules` would, or for what Spark settles."""
+    """Raises what the command of that name would, or for what Spark settles."""
     if refused := next((name for name in options if name in WAYS_OUT), None):
         raise InputError(f"{refused} is no option on Spark\n  try: {WAYS_OUT[refused]}")
     known = _commands.keywords_of(getattr(_commands, command), MiningOptions)
     check_keywords(command, options, known)
     # A catalog may be a Spark frame still, and only whether there is one matters here.
     catalog = None if options.get("catalog") is None else "-"
-    _native.check(command == "rules", as_lists({**options, "catalog": catalog}))
+    _native.check(command, as_lists({**options, "catalog": catalog}))
 
 
 def worker_options(options: Mapping[str, Any]) -> list[str]:

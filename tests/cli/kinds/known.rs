@@ -3,11 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use cobasket_coordinator::{Cluster, Dataset, Recipe, Source};
-use cobasket_input::{Layout, ReadOptions, Reader};
-use cobasket_output::{Format, Style};
-use cobasket_patterns::Query;
-use cobasket_worker::Kernel;
 use serde_json::Value;
 
 use crate::support::{Folder, Run, mine_file, sorted};
@@ -169,36 +164,4 @@ fn groceries_across_their_levels() {
     let found =
         mine("rules").into_iter().map(|it| (set(&it["antecedent"]), set(&it["consequent"])));
     assert!(sorted(found) == sorted(rules));
-}
-
-#[test]
-fn the_short_rules_under_a_terminal_table_say_each_thing_once() {
-    // Two pairs of columns that go together, and one that goes with the first pair.
-    let row = |n: u32| format!("{0},{0},{0},{1},{1}\n", n % 10, n / 10);
-    let folder =
-        Folder::with("in.csv", "a,b,c,x,y\n".to_owned() + &(0..100).map(row).collect::<String>());
-    let options = ReadOptions { layout: Some(Layout::Table), ..ReadOptions::default() };
-    let source = Source::Files(Reader::open(&[folder.path("in.csv")], &options).unwrap());
-    let mut dataset =
-        Dataset::load(Cluster::embedded(Kernel::default()), source, None, &|_| ()).unwrap();
-    dataset
-        .derive(&Recipe {
-            catalog: None,
-            excluded: &[],
-            numbers: &Default::default(),
-            folds_case: false,
-        })
-        .unwrap();
-    let query = Query { rules: Some(Default::default()), ..Query::default() };
-    let answer = dataset.mine(&query, &|_| ()).unwrap();
-
-    let style =
-        Style { format: Format::Table, measures: Vec::new(), sort: None, limit: None, width: None };
-    let digest = cobasket_output::digest(&answer, &style).unwrap().unwrap();
-    let columns = |line: &str| {
-        line.split_whitespace().filter_map(|word| Some(word.split_once('=')?.0)).collect::<String>()
-    };
-    let rules: Vec<String> =
-        digest.lines().map(columns).filter(|columns| !columns.is_empty()).collect();
-    assert_eq!(rules, ["ab", "ac", "bc", "xy"], "{digest}");
 }

@@ -13,6 +13,8 @@ pub struct Oracle {
     /// The count of the empty set.
     pub baskets: u64,
     pub longest: usize,
+    /// The items of each basket, without their degrees.
+    plain: Vec<Set>,
 }
 
 impl Oracle {
@@ -33,6 +35,7 @@ impl Oracle {
         }
         Oracle {
             counts,
+            plain: baskets.iter().map(|it| it.keys().copied().collect()).collect(),
             items: baskets.iter().flat_map(Degrees::keys).copied().collect(),
             baskets: baskets.len() as u64 * items.unit(),
             longest: baskets.iter().map(Degrees::len).max().unwrap_or(0),
@@ -75,16 +78,53 @@ impl Oracle {
         (own.0 * best.1 - best.0 * own.1, own.1 * best.1)
     }
 
-    /// The chance that independent sides would share at least as many baskets.
-    pub fn fisher(&self, antecedent: &Set, consequent: &Set) -> f64 {
-        let (left, right, all) = (self.count(antecedent), self.count(consequent), self.baskets);
-        let exactly = |shared| {
-            (ln_choose(left, shared) + ln_choose(all - left, right - shared)
-                - ln_choose(all, right))
-            .exp()
-        };
-        (self.count(&(antecedent | consequent))..=left.min(right)).map(exactly).sum()
+    /// The greatest p-value among the tests of `--significant`.
+    pub fn significance(&self, left: &Set, right: &Set) -> f64 {
+        let (both, mut worst) = (self.count(&(left | right)), 0.0_f64);
+        for (side, other) in [(left, right), (right, left)] {
+            // With nothing held fixed, this is the test of the two sides.
+            let rests = side.iter().map(|&item| side - &Set::from([item])).chain([Set::new()]);
+            for rest in rests {
+                let margins = [side.clone(), &rest | other, rest].map(|set| self.count(&set));
+                worst = worst.max(
+                    (both..=margins[0].min(margins[1])).map(|it| hypergeometric(it, margins)).sum(),
+                );
+            }
+        }
+        let alone =
+            right.iter().map(|&item| Set::from([item])).map(|it| [&(left | right) - &it, it]);
+        let rules = alone.chain([[left.clone(), right.clone()]]);
+        rules
+            .map(|[left, right]| poisson(both..both + 400, expected(&self.plain, &left, &right)))
+            .fold(worst, f64::max)
     }
+}
+
+/// The chance that independent sides share this many baskets.
+pub fn hypergeometric(shared: u64, [left, right, all]: [u64; 3]) -> f64 {
+    (ln_choose(left, shared) + ln_choose(all - left, right - shared) - ln_choose(all, right)).exp()
+}
+
+/// The chance of any of these counts.
+pub fn poisson(counts: std::ops::Range<u64>, mean: f64) -> f64 {
+    let ln_term = |count: u64| (1..=count).map(|it| (mean / it as f64).ln()).sum::<f64>() - mean;
+    counts.map(|count| ln_term(count).exp()).sum()
+}
+
+/// The count that the sizes of the baskets predict, term by term as docs/measures.md has it.
+pub fn expected(baskets: &[Set], left: &Set, right: &Set) -> f64 {
+    let sizes: BTreeSet<usize> = baskets.iter().map(Set::len).collect();
+    let of_size = |size: usize| {
+        let own: Vec<&Set> = baskets.iter().filter(|it| it.len() == size).collect();
+        let n = own.len() as f64;
+        let p = |set: &Set| own.iter().filter(|it| it.is_superset(set)).count() as f64 / n;
+        let of_item = |item: &usize| own.iter().filter(|it| it.contains(item)).count() as f64 / n;
+        let items: Set = own.iter().copied().flatten().copied().collect();
+        let d: f64 = items.iter().map(of_item).map(|p| p * (1.0 - p)).sum();
+        let u = |set: &Set| p(set) * set.iter().map(|item| 1.0 - of_item(item)).sum::<f64>();
+        n * (p(left) * p(right) - if d == 0.0 { 0.0 } else { u(left) * u(right) / d }).max(0.0)
+    };
+    sizes.into_iter().filter(|&size| size >= left.len() + right.len()).map(of_size).sum()
 }
 
 pub fn ln_choose(n: u64, k: u64) -> f64 {

@@ -173,7 +173,7 @@ impl Question {
         let mut found = Vec::new();
         if self.by_file {
             for (group, (name, baskets)) in files.iter().enumerate() {
-                for mut result in self.results(&oracle(&mut baskets.iter())) {
+                for mut result in self.results(&oracle(&mut baskets.iter()), files.len()) {
                     result.json["group"] = json!(name);
                     result.json["baskets"] = json!(baskets.len());
                     result.json["chain_baskets"] = json!(all().count());
@@ -184,7 +184,7 @@ impl Question {
                 }
             }
         } else {
-            found = self.results(&chain);
+            found = self.results(&chain, 1);
         }
         found.sort_by_key(|result| {
             (Reverse((result.lift.to_bits(), result.count)), result.sides.clone(), result.group)
@@ -192,7 +192,7 @@ impl Question {
         found.into_iter().take(self.limit.unwrap_or(usize::MAX)).map(|result| result.json).collect()
     }
 
-    fn results(&self, oracle: &Oracle) -> Vec<Found> {
+    fn results(&self, oracle: &Oracle, groups: usize) -> Vec<Found> {
         let supersets = oracle.best_supersets();
         let at = |min_count: u64| {
             let is_of_kind = |set: &&Set| match (self.kind, supersets.get(*set)) {
@@ -213,7 +213,7 @@ impl Question {
                 false => vec![[set.clone(), Set::new()]],
             };
             sets.flat_map(splits)
-                .filter_map(|sides| self.judge(oracle, sides))
+                .filter_map(|sides| self.judge(oracle, sides, groups))
                 .collect::<Vec<Found>>()
         };
         let mut found = at(self.min_count * self.items.unit());
@@ -224,7 +224,7 @@ impl Question {
         found
     }
 
-    fn judge(&self, oracle: &Oracle, sides: [Set; 2]) -> Option<Found> {
+    fn judge(&self, oracle: &Oracle, sides: [Set; 2], groups: usize) -> Option<Found> {
         let [left, right] = &sides;
         let whole = left | right;
         let [count, left_count, right_count] = [&whole, left, right].map(|set| oracle.count(set));
@@ -242,7 +242,8 @@ impl Question {
                 && !self.is_explained(oracle, &sides)
                 && (!self.non_redundant || oracle.improvement(left, right).0 > 0)
                 && (!self.significant
-                    || oracle.fisher(left, right) <= self.critical_value(oracle, whole.len()))
+                    || oracle.significance(left, right)
+                        <= self.critical_value(oracle, whole.len()) / groups as f64)
         };
         if !is_wanted || (self.are_rules && !is_rule()) {
             return None;

@@ -33,6 +33,7 @@ impl Worker {
             }
             Some(Command::Derive(derivation)) => self.loaded.derive(&derivation).ok()?,
             Some(Command::ItemCounts(group)) => drop(self.loaded.item_counts(group).ok()?),
+            Some(Command::Breakdown(request)) => drop(self.loaded.break_down(&request).ok()?),
             Some(Command::Recode(recoding)) => {
                 let shard = self.loaded.recode(&recoding, Kernel::default()).ok()?;
                 let decoder = CountDecoder::new(recoding.label_of_item.len());

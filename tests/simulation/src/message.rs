@@ -50,6 +50,7 @@ impl Request for RunRequest {
             Step::Edges(_) => Phase::Histogram,
             Step::Derivation(_) => Phase::Derivation,
             Step::CountItems(_) => Phase::ItemCounts,
+            Step::Itemsets(_) => Phase::Breakdown,
             Step::Labels(_) | Step::Recode(_) => Phase::Recoding,
             Step::TakeUsage(_) | Step::Pulse(_) => return None,
         };

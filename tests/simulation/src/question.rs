@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use cobasket_common::{Count, ItemId};
-use cobasket_patterns::{Answer, Constraints, Kind, Pattern, Query, RuleQuery};
+use cobasket_patterns::{Answer, Constraints, Kind, Measure, Pattern, Query, RuleQuery};
 use fastrand::Rng;
 
 use crate::sales::{Basket, Sales};
@@ -21,6 +21,7 @@ pub struct Question {
     containing: Option<String>,
     excluded: Option<String>,
     pub by_region: bool,
+    has_receipts: bool,
 }
 
 /// The group, the itemset or antecedent, the consequent, and the counts of the whole and of the
@@ -42,6 +43,7 @@ impl Question {
             containing,
             excluded,
             by_region: rng.usize(..4) == 0,
+            has_receipts: sales.has_receipts,
         }
     }
 
@@ -56,6 +58,10 @@ impl Question {
                 ..Default::default()
             },
             rules: self.wants_rules.then_some(rules),
+            measures: Vec::from_iter(
+                (self.has_receipts && self.wants_rules).then_some(Measure::Expected),
+            ),
+            min_customers: self.has_receipts.then_some(1),
             ..Query::default()
         }
     }

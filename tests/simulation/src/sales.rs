@@ -38,6 +38,8 @@ pub struct Basket {
 pub struct Sales {
     pub shape: Shape,
     pub baskets: Vec<Basket>,
+    /// Whether their customers and values are read.
+    pub has_receipts: bool,
     /// The baskets of each file. A small file is one block, so there are many.
     files: Vec<Range<usize>>,
 }
@@ -52,14 +54,23 @@ impl Sales {
             baskets.extend((0..rng.usize(3..12)).map(|_| Basket::random(rng, shape, favourite)));
             files.push(start..baskets.len());
         }
-        Sales { shape, baskets, files }
+        Sales { shape, baskets, has_receipts: shape != Shape::Table && rng.usize(..3) == 0, files }
     }
 
     pub fn options(&self, by_region: bool) -> ReadOptions {
         let (name, names) =
             (|name: &str| Some(name.to_owned()), |name: &str| vec![name.to_owned()]);
         let by = name("region").filter(|_| by_region);
-        let common = ReadOptions { header: true, delimiter: name(","), by, ..Default::default() };
+        let [customer, value] =
+            ["customer", "paid"].map(|it| name(it).filter(|_| self.has_receipts));
+        let common = ReadOptions {
+            header: true,
+            delimiter: name(","),
+            by,
+            customer,
+            value,
+            ..Default::default()
+        };
         match self.shape {
             Shape::Lists => {
                 ReadOptions { items: name("items"), item_delimiter: name(";"), ..common }
@@ -96,18 +107,23 @@ impl Sales {
 
     fn text(&self, baskets: Range<usize>) -> String {
         let mut text = match self.shape {
-            Shape::Lists => "receipt,region,items\n".to_owned(),
-            Shape::Long => "receipt,region,item\n".to_owned(),
+            Shape::Lists => "receipt,region,items,customer,paid\n".to_owned(),
+            Shape::Long => "receipt,region,item,customer,paid\n".to_owned(),
             Shape::Table => format!("receipt,region,{}\n", COLUMNS.join(",")),
         };
-        for (receipt, Basket { region, items }) in baskets.clone().zip(&self.baskets[baskets]) {
+        for (receipt, Basket { region, items }) in
+            baskets.clone().zip(&self.baskets[baskets.clone()])
+        {
+            // A customer keeps to one file, so that stores give the sums that dealt baskets do.
+            let paid =
+                |row: &str| format!("{row},c{}-{},{}.25", baskets.start, receipt % 3, row.len());
             let items: Vec<&str> = items.iter().map(String::as_str).collect();
             let cell = |column: &str| {
                 items.iter().find_map(|item| item.strip_prefix(column)?.strip_prefix('='))
             };
             let rows = match self.shape {
-                Shape::Lists => vec![items.join(";")],
-                Shape::Long => items.iter().map(ToString::to_string).collect(),
+                Shape::Lists => vec![paid(&items.join(";"))],
+                Shape::Long => items.iter().map(|item| paid(item)).collect(),
                 Shape::Table => vec![COLUMNS.map(|column| cell(column).unwrap_or("")).join(",")],
             };
             text.extend(rows.iter().map(|row| format!("r{receipt},{region},{row}\n")));

@@ -48,18 +48,21 @@ impl Sorter {
         is_group: &[bool],
         is_numeric: &[bool],
     ) -> Result<(), Shortage> {
-        let batch = batch.read()?;
+        let (receipts, batch) = (batch.receipts()?, batch.read()?);
         let mut numbers = batch.numbers.iter();
-        for codes in batch.baskets() {
-            let labels = codes.iter().map(|&code| batch.label_of[code as usize]);
-            let group = labels.clone().find(|&label| is_group[label as usize]);
+        for (basket, span) in batch.spans().enumerate() {
+            let labels = span.map(|entry| (entry, batch.label_of[batch.codes[entry] as usize]));
+            let group = labels.clone().map(|it| it.1).find(|&label| is_group[label as usize]);
             let into = self.open.entry(group).or_default();
-            for label in labels.filter(|&label| !is_group[label as usize]) {
+            for (entry, label) in labels.filter(|&(_, label)| !is_group[label as usize]) {
+                into.add_value(Some(into.codes.len()), receipts.value(entry));
                 into.codes.push(label);
                 if is_numeric[label as usize] {
                     into.numbers.extend(numbers.next());
                 }
             }
+            into.add_value(None, receipts.other_value(basket));
+            into.set_customer(receipts.customer(basket));
             into.end_basket();
         }
         self.close_from(OpenBatch::full_length())?;

@@ -208,11 +208,21 @@ impl Run<'_> {
                     let derive = move |_: &ShardState| loaded.derive(&derivation).map(|()| loaded);
                     loaded = held.compute(derive).await??;
                 }
-                Command::ItemCounts(group) => {
+                Command::ItemCounts(among) => {
                     let item_counts;
                     (item_counts, loaded) =
-                        held.compute(move |_| (loaded.item_counts(group), loaded)).await?;
+                        held.compute(move |_| (loaded.item_counts(among), loaded)).await?;
                     self.send_item_counts(proto::item_counts_parts(&item_counts?)).await?;
+                }
+                Command::Breakdown(request) => {
+                    let pack = move |_: &ShardState| {
+                        (loaded.break_down(&request).map(|it| proto::breakdown_parts(&it)), loaded)
+                    };
+                    let parts;
+                    (parts, loaded) = held.compute(pack).await?;
+                    for part in parts? {
+                        self.reply(Reply::Breakdown(part)).await?;
+                    }
                 }
                 Command::Recode(recoding) => {
                     let (kernel, items) =

@@ -1,12 +1,12 @@
-//! The options of `itemsets` and `rules`.
+//! The options of `itemsets`, `rules`, `pairs` and `compare`.
 
 use std::path::PathBuf;
 
 use clap::Args;
 use cobasket_core::parse::{bound, interest, positive, share, support};
 use cobasket_core::{
-    Bound, Constraints, Count, Data, Decimal, Fraction, Input, Kind, LoadOptions, Measure, Pattern,
-    Query, RuleQuery,
+    Bound, Comparison, Constraints, Count, Data, Decimal, Fraction, Input, Kind, LoadOptions,
+    Measure, PairQuery, Pattern, Query, RuleQuery,
 };
 
 use super::OutputArgs;
@@ -37,10 +37,11 @@ impl DataArgs {
     }
 }
 
+/// What every mining command takes.
 #[derive(Args)]
 pub struct MiningArgs {
     #[command(flatten)]
-    thresholds: ThresholdArgs,
+    filters: FilterArgs,
 
     #[command(flatten)]
     pub data: DataArgs,
@@ -54,8 +55,8 @@ pub struct MiningArgs {
 }
 
 #[derive(Args)]
-struct ThresholdArgs {
-    /// Least share of baskets, as 1% or 0.01 [default: 1%, without --min-count or --top]
+struct FilterArgs {
+    /// Least share of baskets, as 1% or 0.01 [default but for pairs: 1%, without --min-count or --top]
     #[arg(long, help_heading = THRESHOLDS, value_name = "SHARE", value_parser = support)]
     min_support: Option<Fraction>,
 
@@ -63,9 +64,9 @@ struct ThresholdArgs {
     #[arg(long, help_heading = THRESHOLDS, value_name = "N", value_parser = positive::<u64>)]
     min_count: Option<u64>,
 
-    /// The K results with the highest support, and any that tie with the last
-    #[arg(long, help_heading = THRESHOLDS, value_name = "K", value_parser = positive::<u64>)]
-    top: Option<u64>,
+    /// With --customer: least number of distinct customers [default: 5]
+    #[arg(long, help_heading = THRESHOLDS, value_name = "N")]
+    min_customers: Option<u64>,
 
     /// Least value of a measure, as in jaccard=0.1 (repeatable)
     #[arg(long, help_heading = THRESHOLDS, value_name = "MEASURE=X", value_parser = |text: &str| bound(text, true))]
@@ -78,6 +79,20 @@ struct ThresholdArgs {
     /// Fail, before writing anything, if there are more results than this
     #[arg(long, help_heading = THRESHOLDS, value_name = "N", value_parser = positive::<u64>, default_value_t = Query::default().max_results)]
     max_results: u64,
+
+    /// Holds at least one of these items; * stands for any text (repeatable)
+    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
+    containing: Vec<Pattern>,
+}
+
+#[derive(Args)]
+pub struct ItemsetsArgs {
+    #[command(flatten)]
+    pub mining: MiningArgs,
+
+    /// The K results with the highest support, and any that tie with the last
+    #[arg(long, help_heading = THRESHOLDS, value_name = "K", value_parser = positive::<u64>)]
+    top: Option<u64>,
 
     /// Fewest items in an itemset, or on both sides of a rule together
     #[arg(long, help_heading = SHAPE, value_name = "N", value_parser = positive::<usize>)]
@@ -94,10 +109,48 @@ struct ThresholdArgs {
     /// Only itemsets that are no longer frequent when any item is added
     #[arg(long, help_heading = SHAPE)]
     maximal: bool,
+}
 
-    /// Holds at least one of these items; * stands for any text (repeatable)
-    #[arg(long, help_heading = SHAPE, value_name = "ITEM")]
-    containing: Vec<Pattern>,
+#[derive(Args)]
+struct SidesArgs {
+    /// The two sides share no entry in this column of the catalog
+    #[arg(long, help_heading = SHAPE, value_name = "COL")]
+    across: Option<String>,
+
+    /// All the items share an entry in this column of the catalog
+    #[arg(long, help_heading = SHAPE, value_name = "COL")]
+    within: Option<String>,
+}
+
+#[derive(Args)]
+pub struct PairsArgs {
+    /// What is bought instead, in place of what is bought together
+    #[arg(long)]
+    apart: bool,
+
+    /// Every pair that reaches --min-count, untested
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    pub mining: MiningArgs,
+
+    #[command(flatten)]
+    sides: SidesArgs,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// The group of --by to start from [default: all the others]
+    #[arg(long, value_name = "GROUP")]
+    from: Option<String>,
+
+    /// The group whose changes are wanted. Of just two groups, neither need be named
+    #[arg(long, value_name = "GROUP")]
+    to: Option<String>,
+
+    #[command(flatten)]
+    pub rules: RulesArgs,
 }
 
 const THRESHOLDS: &str = "Thresholds";
@@ -106,11 +159,14 @@ const SHAPE: &str = "Which items";
 #[derive(Args)]
 pub struct RulesArgs {
     #[command(flatten)]
-    pub mining: MiningArgs,
+    pub itemsets: ItemsetsArgs,
 
-    /// Least share of the antecedent's baskets that hold the consequent, as 50% or 0.5
-    #[arg(long, help_heading = THRESHOLDS, value_name = "SHARE", value_parser = share, default_value_t = RuleQuery::default().min_confidence)]
-    min_confidence: Fraction,
+    #[command(flatten)]
+    sides: SidesArgs,
+
+    /// Least share of the antecedent's baskets that hold the consequent, as 50% or 0.5 [default: 50%]
+    #[arg(long, help_heading = THRESHOLDS, value_name = "SHARE", value_parser = share)]
+    min_confidence: Option<Fraction>,
 
     /// Least lift
     #[arg(long, help_heading = THRESHOLDS, value_name = "X")]
@@ -154,21 +210,18 @@ pub struct RulesArgs {
 }
 
 impl MiningArgs {
-    pub fn query(&self) -> Query {
-        let MiningArgs { thresholds, output, .. } = self;
+    fn query(&self) -> Query {
+        let MiningArgs { filters, output, .. } = self;
         Query {
-            min_support: thresholds.min_support,
-            min_count: thresholds.min_count.map(Count),
-            top: thresholds.top,
-            min_length: thresholds.min_length.unwrap_or(1),
-            max_length: thresholds.max_length.unwrap_or(usize::MAX),
-            kind: Kind::of(thresholds.closed, thresholds.maximal),
+            min_support: filters.min_support,
+            min_count: filters.min_count.map(Count),
+            min_customers: filters.min_customers,
             constraints: Constraints {
-                containing: thresholds.containing.clone(),
+                containing: filters.containing.clone(),
                 ..Constraints::default()
             },
-            bounds: [&thresholds.min[..], &thresholds.max].concat(),
-            max_results: thresholds.max_results,
+            bounds: [&filters.min[..], &filters.max].concat(),
+            max_results: filters.max_results,
             measures: output.measures.iter().copied().map_while(|measure| measure).collect(),
             all_measures: output.measures.contains(&None),
             sort: output.sort,
@@ -179,11 +232,47 @@ impl MiningArgs {
     }
 }
 
-impl RulesArgs {
+impl ItemsetsArgs {
     pub fn query(&self) -> Query {
-        let mut query = self.mining.query();
+        Query {
+            top: self.top,
+            min_length: self.min_length.unwrap_or(1),
+            max_length: self.max_length.unwrap_or(usize::MAX),
+            kind: Kind::of(self.closed, self.maximal),
+            ..self.mining.query()
+        }
+    }
+}
+
+impl SidesArgs {
+    fn added_to(&self, query: Query) -> Query {
+        Query { across: self.across.clone(), within: self.within.clone(), ..query }
+    }
+}
+
+impl PairsArgs {
+    pub fn query(&self) -> Query {
+        let pairs = Some(PairQuery { apart: self.apart, all: self.all });
+        self.sides.added_to(Query { pairs, ..self.mining.query() })
+    }
+}
+
+impl CompareArgs {
+    pub fn query(&self) -> Query {
+        let compare = Some(Comparison { from: self.from.clone(), to: self.to.clone() });
+        Query { compare, ..self.rules.query() }
+    }
+}
+
+impl RulesArgs {
+    pub fn has_confidence(&self) -> bool {
+        self.min_confidence.is_some()
+    }
+
+    pub fn query(&self) -> Query {
+        let mut query = self.sides.added_to(self.itemsets.query());
         query.rules = Some(RuleQuery {
-            min_confidence: self.min_confidence,
+            min_confidence: self.min_confidence.unwrap_or(RuleQuery::default().min_confidence),
             max_antecedent: self.max_antecedent.unwrap_or(usize::MAX),
             max_consequent: self.max_consequent.unwrap_or(usize::MAX),
             non_redundant: self.non_redundant,

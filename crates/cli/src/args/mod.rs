@@ -12,13 +12,13 @@ mod worker;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Parser, Subcommand};
-use cobasket_core::Error;
+use cobasket_core::{Error, ProcessOptions};
 use cobasket_proto::Role;
 
 use crate::logging::LogFormat;
 
 pub use generate::GenerateArgs;
-pub use mining::{DataArgs, MiningArgs, RulesArgs};
+pub use mining::{CompareArgs, DataArgs, ItemsetsArgs, MiningArgs, PairsArgs, RulesArgs};
 pub use output::{OutputArgs, file_or_stdout, format_parser, target, terminal_width};
 pub use recommend::RecommendArgs;
 pub use scale::ScaleArgs;
@@ -33,6 +33,7 @@ pub use worker::{HealthArgs, WorkerArgs};
     after_help = "\
 Examples:
   cobasket inspect baskets.csv
+  cobasket pairs baskets.csv
   cobasket rules baskets.csv --min-support 0.5% --min-confidence 60%
   cobasket itemsets retail.dat --min-count 100 -o itemsets.csv
   cobasket rules baskets.csv --workers 127.0.0.1:7411,127.0.0.1:7412"
@@ -70,10 +71,14 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
+    /// Find what is bought together, or instead, with no threshold to choose
+    Pairs(Box<PairsArgs>),
     /// Mine association rules: baskets with these items also have those
     Rules(Box<RulesArgs>),
     /// Mine frequent itemsets: items that share many baskets
-    Itemsets(Box<MiningArgs>),
+    Itemsets(Box<ItemsetsArgs>),
+    /// Show which rules changed from one period, store or file to another
+    Compare(Box<CompareArgs>),
     /// Show how files are read, what is in them, and which thresholds suit them
     Inspect(Box<DataArgs>),
     /// Suggest items for each basket from saved rules
@@ -98,10 +103,15 @@ pub enum Command {
 impl Command {
     /// Reads now, and keeps, any credentials that the command was given.
     pub fn read_credentials(&self) -> Result<(), Error> {
+        fn of_coordinator(data: &DataArgs) -> (&ProcessOptions, Role) {
+            (&data.options.cluster.process, Role::Coordinator)
+        }
         let (process, role) = match self {
-            Command::Rules(args) => (&args.mining.data.options.cluster.process, Role::Coordinator),
-            Command::Itemsets(args) => (&args.data.options.cluster.process, Role::Coordinator),
-            Command::Inspect(args) => (&args.options.cluster.process, Role::Coordinator),
+            Command::Pairs(args) => of_coordinator(&args.mining.data),
+            Command::Rules(args) => of_coordinator(&args.itemsets.mining.data),
+            Command::Itemsets(args) => of_coordinator(&args.mining.data),
+            Command::Compare(args) => of_coordinator(&args.rules.itemsets.mining.data),
+            Command::Inspect(args) => of_coordinator(args),
             Command::Worker(args) => (&args.process, Role::Worker),
             _ => return Ok(()),
         };

@@ -27,6 +27,11 @@ pub struct ClusterOptions {
     #[cfg_attr(feature = "clap", arg(long, env = "COBASKET_WAIT", value_name = "SECONDS"))]
     pub wait: Option<u32>,
 
+    /// The workers' own files are parts of one table, as on Spark, and no stores. They may then tell
+    /// the coordinator their customers, so that each counts once.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub holds_one_table: bool,
+
     /// The threads, memory and credentials of this process.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub process: ProcessOptions,

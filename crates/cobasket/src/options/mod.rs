@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use cobasket_common::Error;
 use cobasket_input::{CatalogOptions, Input, ReadOptions};
-use cobasket_patterns::{Pattern, Query};
+use cobasket_patterns::{Basis, Pattern, Query};
 
 pub use cluster::ClusterOptions;
 pub use memory::MemoryOptions;
@@ -61,7 +61,22 @@ impl LoadOptions {
     /// Refuses, before any basket is read, a query that cannot go with these options.
     pub fn check(&self, query: &Query) -> Result<(), Error> {
         let t_norm = self.numbers.t_norm_in_use(&mut self.input.clone())?;
-        Query { t_norm, ..query.clone() }.check(self.input.by.is_some())
+        // What depends on the layout is checked again once that is known.
+        let (has_customers, has_values) =
+            (self.input.customer.is_some(), self.input.value.is_some());
+        let basis = Basis {
+            is_plain: true,
+            has_customers,
+            has_totals: has_values,
+            has_values,
+            is_in_stores: false,
+        };
+        if self.catalog.catalog.is_none() && (query.across.is_some() || query.within.is_some()) {
+            return Err(Error::input(
+                "`--across` and `--within` name a column of `--catalog`, and there is none",
+            ));
+        }
+        Query { t_norm, basis, ..query.clone() }.check(self.input.by.is_some())
     }
 
     /// The files that a run reads besides its baskets.

@@ -39,7 +39,8 @@ pub(crate) fn advise(
         return error;
     }
     let suggested = error.take_suggestions();
-    let mut adviser = Adviser { file, opening, precedent, found: Vec::new(), trials: 0 };
+    let mut adviser =
+        Adviser { file, opening, precedent, found: Vec::new(), proposed: None, trials: 0 };
     match source {
         Some(source) => adviser.try_on(source, &[]),
         None => suggested.iter().for_each(|it| adviser.try_anew(&it.settings)),
@@ -47,7 +48,8 @@ pub(crate) fn advise(
     // A sheet of notes gives a few baskets too.
     adviser.found.sort_by_key(|it| it.0.is_tiny() && name(&it.1.settings[0]) == "sheet");
     if !adviser.found.is_empty() {
-        return error.with_suggestions(adviser.found.into_iter().map(|it| it.1));
+        let error = error.with_suggestions(adviser.found.into_iter().map(|it| it.1));
+        return error.with_extras(adviser.proposed.unwrap_or_default());
     }
     // If nothing works, the options that would settle the doubt are still worth knowing.
     if error.is_about_layout() { error.hint(BY_HAND) } else { error.with_suggestions(suggested) }
@@ -58,6 +60,8 @@ struct Adviser<'a> {
     opening: Opening<'a>,
     precedent: Option<&'a Plan>,
     found: Vec<(Trial, Suggestion)>,
+    /// `--customer` and `--value`, as far as the first reading that works has such columns.
+    proposed: Option<Hint>,
     trials: usize,
 }
 
@@ -109,11 +113,15 @@ impl Adviser<'_> {
     fn attempt(&mut self, heads: Heads<'_>, settings: &[Hint]) {
         let options = self.options_with(settings);
         let has_conditions = !self.opening.options.conditions.is_empty();
-        let trial = match options
-            .check()
-            .and_then(|()| Trial::run(heads.large, heads.usual.decide(&options)?))
-        {
-            Ok(trial) if !settings.is_empty() && trial.is_sound(has_conditions) => trial,
+        let run = |()| {
+            let decision = heads.usual.decide(&options)?;
+            Ok((decision.proposed.clone(), Trial::run(heads.large, decision)?))
+        };
+        let trial = match options.check().and_then(run) {
+            Ok((proposed, trial)) if !settings.is_empty() && trial.is_sound(has_conditions) => {
+                self.proposed.get_or_insert(proposed);
+                trial
+            }
             Ok(_) => return,
             Err(error) => return self.follow(error, Some(heads), settings),
         };

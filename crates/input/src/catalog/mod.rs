@@ -240,6 +240,11 @@ impl Catalog {
         self.rolls_up
     }
 
+    /// Whether products bring their ancestors with them.
+    pub fn has_levels(&self) -> bool {
+        !self.levels.is_empty()
+    }
+
     /// Whether the catalog says anything about a product.
     pub fn knows(&self, label: &str) -> bool {
         match self.has_entries {
@@ -260,6 +265,22 @@ impl Catalog {
     pub fn entry<'a>(&'a self, label: &'a str) -> Option<&'a str> {
         let own = Some(self.split(label).1).filter(|own| self.rolls_up && !own.is_empty());
         own.or_else(|| self.entry_of_product.get(&*self.product_in(label)).map(String::as_str))
+    }
+
+    /// For each label, a number for its product's cell in any column, unless that is blank.
+    pub fn number_entries<'a>(
+        &self,
+        column: &str,
+        labels: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<Option<u32>>> {
+        let Some(listed) = &self.listed else { return Ok(Vec::new()) };
+        let (entries, mut numbers) =
+            (self.entries(listed, listed.table.column(column)?)?, HashMap::default());
+        let number = |label| {
+            let next = numbers.len() as u32;
+            Some(*numbers.entry(entries.get(&*self.product_in(label))?).or_insert(next))
+        };
+        Ok(labels.map(number).collect())
     }
 
     /// Whether this is the entry of any product.
@@ -312,8 +333,9 @@ fn entry_column(
     match options.entry() {
         Some(column) => table.column(column).map(Some),
         None if !options.levels.is_empty() => Ok(None),
+        None if options.looked_up.iter().any(|it| table.column(it).is_ok()) => Ok(None),
         None if table.columns.len() == 2 => Ok(Some(1 - key)),
-        None if has_other_use => Ok(None),
+        None if has_other_use || !options.looked_up.is_empty() => Ok(None),
         None => Err(InputError::new("no column of the catalog was chosen")
             .at(&table.file)
             .note("columns", columns::list(&table.columns))

@@ -41,6 +41,11 @@ pub struct CatalogOptions {
     /// What becomes of a product that has no entry [default: keep]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FATE"))]
     pub unlisted: Option<Unlisted>,
+
+    /// Columns that a query will look items up in, so that the catalog needs no other use. A blank
+    /// stands for any.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub looked_up: Vec<String>,
 }
 
 /// What becomes of a product that has no entry.

@@ -100,7 +100,9 @@ impl Head<'_> {
 fn find(head: &Head<'_>, options: &ReadOptions) -> Result<Preamble> {
     let (rows, syntax) = (head.rows, head.source.origin.syntax);
     // An index column would make the names `0, 1, 2` recur.
-    let lists = options.ignore.iter().chain(&options.by).flat_map(|list| list.split([',', ':']));
+    let lists =
+        options.ignore.iter().chain(&options.by).chain(&options.customer).chain(&options.value);
+    let lists = lists.flat_map(|list| list.split([',', ':', '*']));
     let ignored: Vec<usize> = lists.filter_map(|col| position(col)?.checked_sub(1)).collect();
     let is_known = || {
         !head.known_header(options).is_empty()

@@ -6,6 +6,7 @@ mod doubt;
 mod header;
 mod layout;
 pub(crate) mod names;
+mod receipt;
 mod role;
 mod sample;
 mod table;
@@ -19,7 +20,7 @@ use crate::fill::{Filler, refuse_unfilled};
 use crate::filter::Filter;
 use crate::format::{Extent, Shape, Source};
 use crate::options::{Layout, ReadOptions};
-use crate::plan::{Grouping, Items, Plan, Totals};
+use crate::plan::{Grouping, Items, Plan, ReceiptColumns, Totals};
 use cobasket_common::Hint;
 use header::Preamble;
 use role::Role;
@@ -44,6 +45,8 @@ pub(crate) struct Decision {
     pub likely_id: Option<usize>,
     /// The only row, if it was taken for data because nothing below it could show a header.
     pub lone_row: Option<Vec<String>>,
+    /// `--customer` and `--value`, for columns that seem to hold those and were not named.
+    pub proposed: Hint,
 }
 
 /// The first rows of a file.
@@ -115,6 +118,7 @@ impl Head<'_> {
         let mut plan = Plan {
             items: layout::choose(sample, options)?,
             grouping: Grouping::new(&self.file.name(), names, options, convention)?,
+            receipt: ReceiptColumns::new(names, options, convention)?,
             names: names.clone(),
             folder: sample.folder.to_vec(),
             has_header: top.role == Role::Header,
@@ -123,6 +127,11 @@ impl Head<'_> {
         if plan.grouped().any(|column| plan.holds_items(column)) {
             return Err(InputError::new(
                 "the column that holds the items cannot also be that of `--by`",
+            ));
+        }
+        if plan.receipt.columns().any(|column| plan.holds_items(column)) {
+            return Err(InputError::new(
+                "the column that holds the items cannot also be that of `--customer` or `--value`",
             ));
         }
         let is_all_items = options.layout == Some(Layout::Baskets) && plan.holds_items(0);
@@ -143,7 +152,7 @@ impl Head<'_> {
         }
         if plan.layout() == Layout::Long {
             let is_free = |&column: &usize| {
-                !plan.used().contains(column)
+                !plan.used_for_baskets().contains(column)
                     && !filter.tested().any(|it| it == column)
                     && column < plan.own_columns()
             };
@@ -157,7 +166,8 @@ impl Head<'_> {
         filler.as_ref().map_or_else(|| refuse_unfilled(&plan, &filter, rows), |_| Ok(()))?;
         let header =
             if sample.has_names { names[..plan.own_columns()].to_vec() } else { Vec::new() };
-        let likely_id = sample.likely_id(&plan);
+        let (likely_id, proposed) =
+            (sample.likely_id(&plan), receipt::propose(sample, &plan, options));
         if plan.is_every_cell() && filter.conditions.is_empty() {
             plan = Plan { totals: plan.totals, ..Plan::EVERY_CELL };
         }
@@ -167,7 +177,14 @@ impl Head<'_> {
             .map(|it| format!(", {} filled down across baskets", names[it]));
         let carried: String = carried.collect();
         let decision = self.decision(plan, filter, top);
-        Ok(Decision { filler, header, likely_id, top: decision.top + &carried, ..decision })
+        Ok(Decision {
+            filler,
+            header,
+            likely_id,
+            proposed,
+            top: decision.top + &carried,
+            ..decision
+        })
     }
 
     /// Refuses a column of lists as a key, an item or a group, or in a condition, which would see
@@ -178,7 +195,7 @@ impl Head<'_> {
         };
         let is_one_value = |&&column: &&usize| {
             plan.layout() == Layout::Long && plan.used().contains(column)
-                || plan.grouped().any(|it| it == column)
+                || plan.grouped().chain(plan.receipt.columns()).any(|it| it == column)
                 || tests(column)
         };
         let Some(&column) = self.source.lists.iter().find(is_one_value) else { return Ok(()) };
@@ -205,6 +222,7 @@ impl Head<'_> {
             top: if is_text { top.to_string() } else { String::new() },
             has_rows: self.rows.len() > top.rows() || !self.chunk.is_last,
             likely_id: None,
+            proposed: Hint::default(),
             lone_row: is_lone.then(|| self.rows[0].to_strings()),
         }
     }

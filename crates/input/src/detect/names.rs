@@ -11,6 +11,10 @@ pub(crate) const STORES: &str =
     "store shop branch outlet location till register terminal filiale tienda";
 pub(crate) const QUANTITIES: &str =
     "quantity qty units menge anzahl cantidad quantité quantidade jumlah 数量";
+/// Words for the money on a row, and for the price of one unit.
+pub(crate) const VALUES: &str = "salesvalue salesamount linetotal lineamount totalprice revenue sales amount \
+    value spend umsatz betrag importe montant valor 金额";
+pub(crate) const PRICES: &str = "unitprice price einzelpreis preis precio prix preço harga 单价";
 
 /// Words that may be joined to those above, as in `InvoiceNo` and `ID_Transaksi`.
 const FILLERS: &str = "id number num no nr code key name title nama kode sold 号";

@@ -11,7 +11,7 @@ use crate::error::{InputError, Result, excerpt};
 use crate::format::Shape;
 use crate::options::{Layout, ReadOptions};
 use crate::outline::respell;
-use crate::plan::{Items, Plan, group_columns};
+use crate::plan::{Items, Plan, group_columns, receipt_columns};
 use crate::syntax::{Syntax, is_bracketed};
 use crate::value::is_missing;
 
@@ -63,6 +63,9 @@ impl<'a> Sample<'a> {
             find_columns(&names, &options.ignore).map_err(|error| head.without_columns(error))?;
         let grouped = group_columns(&names, options).map_err(|it| head.without_columns(it))?;
         ignored.extend(grouped.into_iter().flatten().map(|it| it.0));
+        let (customer, factors) =
+            receipt_columns(&names, options).map_err(|it| head.without_columns(it))?;
+        ignored.extend(customer.into_iter().chain(factors));
         // A sheet's table may start in any column.
         let is_margin = |&it: &usize| {
             names[it].is_empty()

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::Labels;
 use super::baskets::Baskets;
 use super::conflict::KeyConflict;
-use super::keyed::{self, KeyedItems, PARTITIONS, Part};
+use super::keyed::{self, CUSTOMER, KeyedItems, PARTITIONS, Part, VALUE};
 use super::vocabulary::hash;
 use crate::error::Result;
 use crate::label::Label;
@@ -82,6 +82,10 @@ struct Assembler {
     /// The basket and label of each row.
     rows: Vec<(u32, u32)>,
     sorted: Vec<u32>,
+    /// The value of each row, as far as the last that has one.
+    values: Vec<i64>,
+    /// The customer of each basket and its money that is on no item, as far as the last that has either.
+    receipts: Vec<(u128, i64)>,
 }
 
 impl Assembler {
@@ -89,17 +93,24 @@ impl Assembler {
     fn assemble(&mut self, parts: &[Part], labels: Option<&Labels>) -> Result<(), Shortage> {
         self.table.clear();
         self.rows.clear();
+        self.values.clear();
+        self.receipts.clear();
         let fetched = parts.iter().map(|part| part.rows.read()).collect::<Result<Vec<_>, _>>()?;
         let mut keys = Vec::with_capacity(self.table.capacity());
         for (bytes, Part { label_of, .. }) in fetched.iter().zip(parts) {
-            let mut basket = 0;
-            for (key, file, code) in keyed::read_rows(bytes) {
+            let (mut basket, mut last_code) = (0, VALUE);
+            for (key, file, code, number) in keyed::read_rows(bytes) {
                 if !key.is_empty() {
                     basket = self.basket_of(key, file, &mut keys);
                 }
                 if let Some(&label) = label_of.get(code as usize) {
                     self.rows.push((basket, label));
+                } else if code == VALUE {
+                    self.add_value(basket, (last_code as usize) < label_of.len(), number);
+                } else if code == CUSTOMER {
+                    self.set_customer(basket, keys[basket as usize].0, number);
                 }
+                last_code = code;
             }
         }
         if let Some(labels) = labels {
@@ -110,6 +121,31 @@ impl Assembler {
         }
         self.emit(keys.len());
         self.baskets.check()
+    }
+
+    /// Gives a value to the last row, or else to its basket.
+    #[inline]
+    fn add_value(&mut self, basket: u32, has_item: bool, number: &[u8]) {
+        let value = number.try_into().map_or(0, i64::from_le_bytes);
+        if has_item {
+            self.values.resize(self.rows.len() - 1, 0);
+            self.values.push(value);
+        } else {
+            let (_, sum) = self.receipt(basket);
+            *sum = sum.saturating_add(value);
+        }
+    }
+
+    fn set_customer(&mut self, basket: u32, key: &[u8], number: &[u8]) {
+        let customer = number.try_into().map_or(0, u128::from_le_bytes);
+        if ![0, customer].contains(&mem::replace(&mut self.receipt(basket).0, customer)) {
+            self.report(KeyConflict::Customers { key: key.to_vec() });
+        }
+    }
+
+    fn receipt(&mut self, basket: u32) -> &mut (u128, i64) {
+        self.receipts.resize(self.receipts.len().max(basket as usize + 1), (0, 0));
+        &mut self.receipts[basket as usize]
     }
 
     fn check_groups(&mut self, keys: &[(&[u8], u32)], labels: &Labels) {
@@ -162,13 +198,26 @@ impl Assembler {
             total += mem::replace(slot, total);
         }
         self.sorted.resize(total, 0);
-        for &(basket, label) in &self.rows {
-            self.sorted[next[basket as usize]] = label;
+        // Where there are values, rows are sorted in place of their labels.
+        let has_values = !self.values.is_empty();
+        for (&(basket, label), row) in self.rows.iter().zip(0..) {
+            self.sorted[next[basket as usize]] = if has_values { row } else { label };
             next[basket as usize] += 1;
         }
         let mut start = 0;
-        for end in next {
-            (self.sorted[start..end].iter()).for_each(|&label| self.baskets.push(label));
+        for (basket, end) in next.into_iter().enumerate() {
+            let sorted = self.sorted[start..end].iter();
+            match has_values {
+                false => sorted.for_each(|&label| self.baskets.push(label)),
+                true => sorted.map(|&row| row as usize).for_each(|row| {
+                    let value = self.values.get(row).copied().unwrap_or(0);
+                    self.baskets.add_value(Some(self.rows[row].1), value);
+                }),
+            }
+            if let Some(&(customer, value)) = self.receipts.get(basket) {
+                self.baskets.set_customer(customer);
+                self.baskets.add_value(None, value);
+            }
             self.baskets.end_basket();
             start = end;
         }

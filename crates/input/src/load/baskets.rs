@@ -13,6 +13,8 @@ const BATCH_SLACK: usize = 1 << 10;
 /// Baskets under construction, with the number that hold each code.
 pub(super) struct Baskets {
     seen: Vec<Seen>,
+    /// For each code that has had a value, its place in the open batch when it was last added.
+    places: Vec<u32>,
     finished: u64,
     /// A batch is closed at this length. Its arrays are allocated once, at full size.
     batch_length: usize,
@@ -28,6 +30,7 @@ impl Default for Baskets {
     fn default() -> Baskets {
         Baskets {
             seen: Vec::new(),
+            places: Vec::new(),
             finished: 0,
             batch_length: OpenBatch::full_length(),
             open: OpenBatch::default(),
@@ -77,6 +80,27 @@ impl Baskets {
         }
     }
 
+    /// Adds money to the open basket: to an item, which it puts there, or else to no item. If any item
+    /// of a basket comes this way, all must.
+    #[inline]
+    pub fn add_value(&mut self, code: Option<u32>, value: i64) {
+        let place = code.map(|code| {
+            let before = self.open.codes.len();
+            self.push(code);
+            self.places.resize(self.seen.len(), 0);
+            if self.open.codes.len() > before {
+                self.places[code as usize] = before as u32;
+            }
+            self.places[code as usize] as usize
+        });
+        self.open.add_value(place, value);
+    }
+
+    #[inline]
+    pub fn set_customer(&mut self, customer: u128) {
+        self.open.set_customer(customer);
+    }
+
     #[cold]
     fn new_seen(&mut self, code: u32) -> &mut Seen {
         self.seen.resize(code as usize + 64, Seen::default());
@@ -100,12 +124,7 @@ impl Baskets {
 
     #[cold]
     fn next_batch(&mut self) {
-        let OpenBatch { ends, numbers, .. } = &self.open;
-        self.close_batch(OpenBatch {
-            codes: Vec::with_capacity(self.batch_length + BATCH_SLACK),
-            ends: Vec::with_capacity(ends.len() + ends.len() / 4),
-            numbers: Vec::with_capacity(numbers.len() + numbers.len() / 16),
-        });
+        self.close_batch(self.open.successor(self.batch_length + BATCH_SLACK));
     }
 
     fn close_batch(&mut self, next: OpenBatch) {

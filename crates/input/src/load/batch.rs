@@ -1,6 +1,7 @@
 //! Baskets end to end: as they are collected, as they are kept, and as they are read back.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cobasket_memory::{Shortage, Stash, Use};
@@ -14,6 +15,9 @@ pub struct OpenBatch {
     pub ends: Vec<u32>,
     /// See [`Batch::numbers`].
     pub numbers: Vec<f64>,
+    values: Vec<i64>,
+    other_values: Vec<i64>,
+    customers: Vec<u128>,
 }
 
 /// Baskets in memory, or on disk if memory was short.
@@ -22,6 +26,9 @@ pub struct StoredBatch {
     codes: Stash<u32>,
     ends: Stash<u32>,
     numbers: Stash<f64>,
+    values: Stash<i64>,
+    other_values: Stash<i64>,
+    customers: Stash<u128>,
     /// The index in [`Loaded::labels`](super::Loaded::labels) of each code. Batches that were
     /// coded alike share it.
     pub label_of: Arc<[u32]>,
@@ -40,6 +47,42 @@ pub struct Batch<'a> {
     pub label_of: &'a [u32],
 }
 
+/// The customers and the money of a [`Batch`]. Each list ends at its last entry that is not 0, so it
+/// is empty unless it was asked for.
+#[derive(Debug)]
+pub struct Receipts<'a> {
+    values: Cow<'a, [i64]>,
+    other_values: Cow<'a, [i64]>,
+    customers: Cow<'a, [u128]>,
+}
+
+impl Receipts<'_> {
+    /// The money on the item at this place of [`Batch::codes`].
+    #[inline]
+    pub fn value(&self, entry: usize) -> i64 {
+        self.values.get(entry).copied().unwrap_or(0)
+    }
+
+    /// The money of a basket that is on none of its items, as all is where a row is a basket.
+    #[inline]
+    pub fn other_value(&self, basket: usize) -> i64 {
+        self.other_values.get(basket).copied().unwrap_or(0)
+    }
+
+    /// The hash of a basket's customer, or 0 if it has none.
+    #[inline]
+    pub fn customer(&self, basket: usize) -> u128 {
+        self.customers.get(basket).copied().unwrap_or(0)
+    }
+}
+
+/// An entry of a list that ends at its last entry that is not 0.
+#[inline]
+fn entry<T: Default + Clone>(list: &mut Vec<T>, place: usize) -> &mut T {
+    list.resize(list.len().max(place + 1), T::default());
+    &mut list[place]
+}
+
 impl OpenBatch {
     /// A batch should be closed at this many codes or baskets.
     pub fn full_length() -> usize {
@@ -55,7 +98,40 @@ impl OpenBatch {
     /// The memory that the batch takes.
     pub fn bytes(&self) -> usize {
         (self.codes.capacity() + self.ends.capacity()) * size_of::<u32>()
-            + self.numbers.capacity() * size_of::<f64>()
+            + (self.numbers.capacity() + self.values.capacity() + self.other_values.capacity())
+                * size_of::<f64>()
+            + self.customers.capacity() * size_of::<u128>()
+    }
+
+    /// Adds money to the open basket: to its item at this place of the codes, or else to no item.
+    #[inline]
+    pub fn add_value(&mut self, place: Option<usize>, value: i64) {
+        let sum = match place {
+            _ if value == 0 => return,
+            Some(place) => entry(&mut self.values, place),
+            None => entry(&mut self.other_values, self.ends.len()),
+        };
+        *sum = sum.saturating_add(value);
+    }
+
+    /// Says who bought the open basket.
+    #[inline]
+    pub fn set_customer(&mut self, customer: u128) {
+        if customer != 0 {
+            *entry(&mut self.customers, self.ends.len()) = customer;
+        }
+    }
+
+    /// An empty batch with room for as much as this one holds.
+    pub(super) fn successor(&self, codes: usize) -> OpenBatch {
+        let OpenBatch { ends, numbers, values, .. } = self;
+        OpenBatch {
+            codes: Vec::with_capacity(codes),
+            ends: Vec::with_capacity(ends.len() + ends.len() / 4),
+            numbers: Vec::with_capacity(numbers.len() + numbers.len() / 16),
+            values: Vec::with_capacity(if values.is_empty() { 0 } else { codes }),
+            ..OpenBatch::default()
+        }
     }
 
     /// Makes a basket of the codes since the last one.
@@ -70,6 +146,9 @@ impl OpenBatch {
             codes: Stash::new(self.codes, Use::Input)?,
             ends: Stash::new(self.ends, Use::Input)?,
             numbers: Stash::new(self.numbers, Use::Input)?,
+            values: Stash::new(self.values, Use::Input)?,
+            other_values: Stash::new(self.other_values, Use::Input)?,
+            customers: Stash::new(self.customers, Use::Input)?,
             label_of,
         })
     }
@@ -101,6 +180,15 @@ impl StoredBatch {
         })
     }
 
+    /// Borrows the customers and the money, or fetches them from disk.
+    pub fn receipts(&self) -> Result<Receipts<'_>, Shortage> {
+        Ok(Receipts {
+            values: self.values.read()?,
+            other_values: self.other_values.read()?,
+            customers: self.customers.read()?,
+        })
+    }
+
     /// Calls `each` with the size of every basket, without fetching the items.
     pub fn for_each_size(&self, mut each: impl FnMut(usize)) -> Result<(), Shortage> {
         let mut start = 0;
@@ -112,11 +200,17 @@ impl StoredBatch {
 }
 
 impl Batch<'_> {
+    /// Where each basket is among the codes.
+    #[inline]
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| std::mem::replace(&mut start, end as usize)..end as usize)
+    }
+
     /// The codes of each basket.
     #[inline]
     pub fn baskets(&self) -> impl Iterator<Item = &[u32]> {
-        let (codes, mut start) = (&self.codes[..], 0);
-        (self.ends.iter())
-            .map(move |&end| &codes[std::mem::replace(&mut start, end as usize)..end as usize])
+        let codes = &self.codes[..];
+        self.spans().map(move |span| &codes[span])
     }
 }

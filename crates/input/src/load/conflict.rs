@@ -11,16 +11,18 @@ use crate::label::Label;
 use crate::pairs::key_text;
 use crate::plan::BLANK_GROUP;
 
-/// A key in two files or two groups. The least is reported, so that the message does not vary.
+/// A key in two files or groups, or with two customers. The least is reported, so that the message
+/// does not vary.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum KeyConflict {
     Files { key: Vec<u8>, files: [u32; 2] },
     Groups { key: Vec<u8>, labels: [String; 2] },
+    Customers { key: Vec<u8> },
 }
 
 impl KeyConflict {
     pub fn refuse(&self, scopes: &BTreeMap<u32, Arc<KeyScope>>) -> InputError {
-        let (Self::Files { key, .. } | Self::Groups { key, .. }) = self;
+        let (Self::Files { key, .. } | Self::Groups { key, .. } | Self::Customers { key }) = self;
         let key = excerpt(&key_text(key));
         match self {
             Self::Files { files, .. } => {
@@ -41,6 +43,10 @@ impl KeyConflict {
                         .hint("`--shared-keys merge`, only if one basket can lie in several of those folders"),
                 }
             }
+            Self::Customers { .. } => InputError::new(format!(
+                "the basket key {key} has rows of two customers"
+            ))
+            .hint("adding the column of `--customer` to `--basket`, if they are two baskets"),
             Self::Groups { labels, .. } => {
                 let names = labels.each_ref().map(|label| Label::group(label).unwrap_or(label));
                 let cause = message!("the basket key {} has rows in two groups of `--by`", key);

@@ -19,6 +19,12 @@ pub(super) const PARTITIONS: usize = 256;
 /// Stands for a blank item, which is no item but makes its basket count.
 const NO_ITEM: u32 = u32::MAX;
 
+/// Stands for the value of the row before, whose bytes follow.
+pub(super) const VALUE: u32 = u32::MAX - 1;
+
+/// Stands for the basket's customer, whose bytes follow.
+pub(super) const CUSTOMER: u32 = u32::MAX - 2;
+
 /// Coded items with their keys.
 #[derive(Default)]
 pub(super) struct KeyedItems {
@@ -55,7 +61,15 @@ impl KeyedItems {
 
     #[inline]
     pub fn push(&mut self, partition: usize, key: &[u8], file: u32, code: Option<u32>) {
-        write_row(&mut self.partitions[partition], key, file, code.unwrap_or(NO_ITEM));
+        write_row(&mut self.partitions[partition], key, file, code.unwrap_or(NO_ITEM), &[]);
+    }
+
+    /// Adds a value or a customer to the last row of a partition. Its length says which it is.
+    #[inline]
+    pub fn push_number(&mut self, partition: usize, number: &[u8]) -> Option<()> {
+        let code = [VALUE, CUSTOMER].into_iter().find(|&it| number_bytes(it) == number.len())?;
+        write_row(&mut self.partitions[partition], &[], 0, code, number);
+        Some(())
     }
 
     /// Spills the rows to disk if memory is short. Call it only between blocks, where no row
@@ -101,16 +115,17 @@ pub(super) fn split(parts: Vec<Part>, ways: usize) -> Result<Vec<Vec<Part>>, Sho
             Ok(())
         };
         let (bytes, mut way, mut owner) = (rows.read()?, 0, (&[][..], 0));
-        for (key, file, code) in read_rows(&bytes) {
+        for (key, file, code, number) in read_rows(&bytes) {
             if !key.is_empty() {
                 way = pairs::stable_hash(key) as u32 as usize / PARTITIONS % ways;
                 owner = (key, file);
             }
-            let key = if buffers[way].is_empty() { owner.0 } else { key };
-            write_row(&mut buffers[way], key, owner.1, code);
-            if buffers[way].len() > most {
+            // A value stays in one part with its item.
+            if buffers[way].len() > most && code != VALUE {
                 close(way, &mut buffers[way])?;
             }
+            let key = if buffers[way].is_empty() { owner.0 } else { key };
+            write_row(&mut buffers[way], key, owner.1, code, number);
         }
         for (way, buffer) in buffers.iter_mut().enumerate().filter(|it| !it.1.is_empty()) {
             close(way, buffer)?;
@@ -119,18 +134,28 @@ pub(super) fn split(parts: Vec<Part>, ways: usize) -> Result<Vec<Vec<Part>>, Sho
     Ok(smaller)
 }
 
-/// Leaves out each row that has the key, the file and the item of an earlier one.
+/// Leaves out each row that has the key, the file and the item of an earlier one, and no value.
 pub(super) fn without_repeats(parts: Vec<Part>) -> Result<Vec<Part>, Shortage> {
     let (mut baskets, mut seen) = (HashMap::default(), HashSet::default());
+    let mut left_out = None;
     let distinct = |Part { rows, label_of }| {
         let (bytes, mut kept, mut owner) = (rows.read()?, Vec::new(), (&[][..], 0, 0));
-        for (key, file, code) in read_rows(&bytes) {
+        for (key, file, code, number) in read_rows(&bytes) {
             if !key.is_empty() {
                 let next = baskets.len();
                 owner = (key, file, *baskets.entry((key.to_vec(), file)).or_insert(next));
             }
-            if seen.insert((owner.2, label_of.get(code as usize).copied())) {
-                write_row(&mut kept, owner.0, owner.1, code);
+            let label = label_of.get(code as usize).copied();
+            if code == VALUE
+                && let Some(item) = left_out.take()
+            {
+                write_row(&mut kept, owner.0, owner.1, item, &[]);
+            }
+            let is_new =
+                code == VALUE || seen.insert((owner.2, label, <[u8; 16]>::try_from(number).ok()));
+            left_out = (!is_new).then_some(code);
+            if is_new {
+                write_row(&mut kept, owner.0, owner.1, code, number);
             }
         }
         Ok(Part { rows: Stash::new(kept, Use::Work)?, label_of })
@@ -139,22 +164,35 @@ pub(super) fn without_repeats(parts: Vec<Part>) -> Result<Vec<Part>, Shortage> {
 }
 
 #[inline(always)]
-fn write_row(bytes: &mut Vec<u8>, key: &[u8], file: u32, code: u32) {
+fn write_row(bytes: &mut Vec<u8>, key: &[u8], file: u32, code: u32, number: &[u8]) {
     write_field(bytes, key);
     if !key.is_empty() {
         write_varint(bytes, file as usize);
     }
     bytes.extend_from_slice(&code.to_le_bytes());
+    bytes.extend_from_slice(number);
 }
 
-/// The key, file and code of each row. An empty key repeats the one before, and has no file.
 #[inline(always)]
-pub(super) fn read_rows(mut bytes: &[u8]) -> impl Iterator<Item = (&[u8], u32, u32)> {
+fn number_bytes(code: u32) -> usize {
+    match code {
+        VALUE => size_of::<i64>(),
+        CUSTOMER => size_of::<u128>(),
+        _ => 0,
+    }
+}
+
+/// The key, file and code of each row, and the bytes of any number. An empty key repeats the one
+/// before, and has no file.
+#[inline(always)]
+pub(super) fn read_rows(mut bytes: &[u8]) -> impl Iterator<Item = (&[u8], u32, u32, &[u8])> {
     std::iter::from_fn(move || {
         let key = read_field(&mut bytes)?;
         let file = if key.is_empty() { 0 } else { read_varint(&mut bytes)? as u32 };
         let code;
         (code, bytes) = bytes.split_first_chunk()?;
-        Some((key, file, u32::from_le_bytes(*code)))
+        let code = u32::from_le_bytes(*code);
+        let number = if code < CUSTOMER { &[] } else { bytes.split_off(..number_bytes(code))? };
+        Some((key, file, code, number))
     })
 }

@@ -18,7 +18,7 @@ use crate::block::Block;
 use crate::error::Result;
 use parser::Parser;
 
-pub use batch::{Batch, OpenBatch, StoredBatch};
+pub use batch::{Batch, OpenBatch, Receipts, StoredBatch};
 pub use labels::Labels;
 pub use vocabulary::Vocabulary;
 

@@ -10,6 +10,7 @@ use super::vocabulary::Vocabulary;
 use crate::block::{Block, Payload};
 use crate::coded::{Token, read_token};
 use crate::error::Result;
+use crate::pairs::RECEIPT_MARK;
 use crate::plan::{GroupLabels, Item, Plan, is_total};
 use crate::syntax::{self, Fault, Syntax, Visitor, small_number, trim};
 use crate::value::{Cell, Typed};
@@ -102,6 +103,10 @@ impl Parser {
                 if let Some(groups) = &mut groups {
                     self.baskets.push(self.vocabulary.code(groups.of(row)?.0)?);
                 }
+                if !plan.receipt.is_empty() {
+                    self.baskets.set_customer(plan.customer_of(row)?);
+                    self.baskets.add_value(None, plan.value_of(row)?);
+                }
                 self.baskets.end_basket();
             }
             Ok(())
@@ -133,6 +138,10 @@ impl Parser {
         while !bytes.is_empty() {
             let key = read_field(&mut bytes).ok_or_else(damaged)?;
             let (before, item) = (bytes, read_field(&mut bytes).ok_or_else(damaged)?);
+            if let [RECEIPT_MARK, number @ ..] = item {
+                partition.and_then(|it| self.keyed.push_number(it, number)).ok_or_else(damaged)?;
+                continue;
+            }
             let end = before.len() - bytes.len();
             let number = small_number(before, end - item.len(), end);
             let code = match number.and_then(|number| self.vocabulary.known_number(number)) {

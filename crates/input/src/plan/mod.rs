@@ -3,6 +3,7 @@
 mod admit;
 mod flags;
 mod grouping;
+mod receipt;
 mod table;
 mod totals;
 
@@ -17,6 +18,7 @@ use crate::syntax::{Row, Separator, for_each_item};
 pub(crate) use admit::{refuse_zero_byte, too_wide};
 pub(crate) use flags::Flags;
 pub(crate) use grouping::{BLANK_GROUP, GroupLabels, Grouping, group_columns};
+pub(crate) use receipt::{ReceiptColumns, receipt_columns};
 pub(crate) use table::{Column, ColumnKind};
 pub use totals::is_total;
 pub(crate) use totals::{Totals, row_of_totals};
@@ -29,6 +31,8 @@ pub(crate) struct Plan {
     pub folder: Vec<String>,
     pub has_header: bool,
     pub grouping: Option<Grouping>,
+    #[serde(default, skip_serializing_if = "ReceiptColumns::is_empty")]
+    pub receipt: ReceiptColumns,
     pub items: Items,
     /// How to detect a row of totals, unless no row may be taken for one.
     pub totals: Option<Totals>,
@@ -74,6 +78,7 @@ impl Plan {
         folder: Vec::new(),
         has_header: false,
         grouping: None,
+        receipt: ReceiptColumns::NONE,
         items: Items::Cells { ignored: Vec::new(), padding: None },
         totals: None,
     };
@@ -82,6 +87,7 @@ impl Plan {
         let is_folder = |column: &usize| *column >= self.own_columns();
         matches!(&self.items, Items::Cells { ignored, padding: None } if ignored.iter().all(is_folder))
             && self.grouping.is_none()
+            && self.receipt.is_empty()
             && !self.has_header
     }
 
@@ -156,8 +162,15 @@ impl Plan {
         self.grouping.iter().flat_map(Grouping::columns)
     }
 
-    /// The columns that baskets are made from.
+    /// The columns that are read.
     pub fn used(&self) -> Selection {
+        let mut used = self.used_for_baskets();
+        self.receipt.columns().for_each(|column| used.add(column));
+        used
+    }
+
+    /// The columns that say which items, basket and group a row has.
+    pub fn used_for_baskets(&self) -> Selection {
         let mut used = match &self.items {
             Items::List { column, .. } => Selection::Only(vec![*column]),
             Items::Long { key, item, entry, .. } => {

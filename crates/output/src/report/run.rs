@@ -79,6 +79,13 @@ pub fn describe(
         let limit = format!("{:?}", bound.limit.rounded);
         facts.add(heading, format!("{} {}", bound.measure, limit.trim_end_matches(".0")));
     }
+    let query = &answer.query;
+    query
+        .least_customers()
+        .into_iter()
+        .for_each(|it| facts.add("At least", counted(it, "customer")));
+    query.across.iter().for_each(|column| facts.add("The sides differ in", column));
+    query.within.iter().for_each(|column| facts.add("All items agree in", column));
     facts.0
 }
 

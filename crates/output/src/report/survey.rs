@@ -136,6 +136,6 @@ fn lead_over_all_groups(row: &Row<'_>, unit: Unit) -> Option<f64> {
         (counts.both.0 as f64 / trials.0 as f64, unit.in_baskets(trials))
     };
     let (rate, trials) = rate_and_trials(row.figures.counts);
-    let (usual, _) = rate_and_trials(row.figures.chain);
+    let (usual, _) = rate_and_trials(row.figures.baseline);
     (rate > usual).then(|| (rate - usual) / (usual * (1.0 - usual) / trials).sqrt())
 }

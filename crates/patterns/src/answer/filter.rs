@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 mod interest;
+mod significance;
 
 use cobasket_common::{Count, ItemId};
 
@@ -24,7 +25,7 @@ pub struct Split<'a> {
 impl Split<'_> {
     /// One side's items, from place `from` on.
     #[inline]
-    pub fn side(self, consequent: bool, from: usize) -> impl Iterator<Item = ItemId> {
+    pub fn side(self, consequent: bool, from: usize) -> impl Iterator<Item = ItemId> + Clone {
         let items = self.items[from..].iter().zip(&self.in_consequent[from..]);
         items.filter(move |&(_, &moved)| moved == consequent).map(|(&item, _)| item)
     }
@@ -44,7 +45,7 @@ pub struct RuleFilter<'a> {
     needs_improvement: bool,
     /// The search has found all frequent itemsets, of which only the maximal ones are wanted.
     picks_maximal: bool,
-    /// The query's bounds, with any bound on the count scaled to the unit of counts.
+    /// The query's bounds on what follows from counts, with any bound on the count scaled to the unit of counts.
     bounds: Vec<Bound>,
     least_interest: Option<Bound>,
 }
@@ -76,7 +77,12 @@ impl<'a> RuleFilter<'a> {
             needs_improvement: query.needs(Measure::Improvement)
                 || query.rules.is_some_and(|rules| rules.non_redundant),
             picks_maximal,
-            bounds: query.bounds.iter().map(in_unit).collect(),
+            bounds: query
+                .bounds
+                .iter()
+                .filter(|it| !it.measure.is_of_worth())
+                .map(in_unit)
+                .collect(),
             least_interest: least_interest.map(|limit| Bound {
                 measure: Measure::Lift,
                 limit,
@@ -98,10 +104,10 @@ impl<'a> RuleFilter<'a> {
                 .unwrap_or_default();
         }
         if let Some(chain) = chain {
-            figures.chain = Counts {
+            figures.baseline = Counts {
                 both: chain.count(None, items.iter().copied()),
                 baskets: chain.baskets,
-                ..figures.chain
+                ..figures.baseline
             };
         }
         figures
@@ -139,11 +145,8 @@ impl<'a> RuleFilter<'a> {
         };
         let admitted = (!self.is_constrained || self.meets_constraints(split))
             && bounds(false).all(|bound| bound.admits(figures))
-            && self
-                .group
-                .critical_values
-                .as_ref()
-                .is_none_or(|values| values.admit(split.items.len(), &figures.counts))
+            && self.vocabulary.entries().admits(split.side(false, 0), split.side(true, 0))
+            && self.is_significant(split, &figures.counts)
             && self
                 .least_interest
                 .as_ref()
@@ -151,8 +154,8 @@ impl<'a> RuleFilter<'a> {
             && (!self.needs_improvement || self.find_best_simpler(split, figures).is_continue())
             && bounds(true).all(|bound| bound.admits(figures));
         if let Some(chain) = chain.filter(|_| admitted) {
-            figures.chain.antecedent = chain.count(None, split.side(false, 0));
-            figures.chain.consequent = chain.count(None, split.side(true, 0));
+            figures.baseline.antecedent = chain.count(None, split.side(false, 0));
+            figures.baseline.consequent = chain.count(None, split.side(true, 0));
         }
         admitted
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::trie::{List, Tree};
 
 /// A value for each of some items.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ByItem<T>(Vec<(ItemId, T)>);
 
 impl<T: Copy> ByItem<T> {

@@ -1,8 +1,10 @@
 //! The answer to a query: tries of itemsets, from which results are read as rows.
 
+mod chunk;
 mod filter;
 mod given;
 mod least_rules;
+mod listed;
 mod lookup;
 mod omissions;
 mod row;
@@ -10,15 +12,19 @@ mod rows;
 mod sorted;
 mod spill;
 mod splitter;
+mod variety;
 
 use cobasket_common::Count;
 use serde::{Deserialize, Serialize};
 
+pub use chunk::Chunk;
 pub use given::{Flaw, GivenItemsets, GivenRules};
+pub use listed::Listed;
 pub use lookup::ByItem;
 pub use row::{OwnedRow, Row};
 pub use rows::Rows;
 pub use sorted::Sorted;
+pub use variety::different;
 
 use crate::measure::fisher::CriticalValues;
 use crate::query::Query;
@@ -38,7 +44,8 @@ pub struct Answer {
     pub vocabulary: Vocabulary,
     /// Baskets over all groups.
     pub baskets: Count,
-    /// The groups that were mined, in order. If the baskets are not in groups, one holds them all.
+    /// The groups that were mined, in order. If the baskets are not in groups, one holds them all. A
+    /// comparison has its two sides here, with no names.
     pub groups: Vec<Group>,
     /// The groups that were too small to mine.
     pub small_groups: Vec<SmallGroup>,
@@ -55,13 +62,17 @@ pub struct Answer {
     pub chain: Vec<Tree>,
     /// If present, these are the results, and there are no trees.
     #[serde(skip)]
-    pub listed: Option<Vec<OwnedRow>>,
+    pub listed: Option<Listed>,
+    /// If only a [view](Query::view) of the results is listed, the number of them all.
+    pub unlisted_total: Option<u64>,
+    /// The results that were left out because too few customers are behind them.
+    pub too_personal: u64,
     /// For listed results, the rules that the least interest left out.
     pub uninteresting: u64,
 }
 
 /// The itemsets of some baskets that were mined together.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Group {
     /// The group's name, or `None` if it is all the baskets.
     pub name: Option<String>,
@@ -106,6 +117,18 @@ impl Answer {
         self.groups.iter().fold(0, |total, group| total.saturating_add(group.itemsets(&self.query)))
     }
 
+    /// Whether there is no result at all.
+    pub fn is_empty(&self) -> bool {
+        let are_none =
+            || self.groups.iter().all(|it| Rows::are_none(&self.query, &self.vocabulary, it));
+        match &self.listed {
+            Some(listed) => listed.rows() == 0,
+            // A group alone lacks the counts among all baskets.
+            None if self.is_grouped() => self.rows().count() == Ok(0),
+            None => are_none(),
+        }
+    }
+
     /// The results.
     pub fn rows(&self) -> Rows<'_> {
         self.rows_for(&self.query)
@@ -115,7 +138,7 @@ impl Answer {
     /// bounds, or in asking for less.
     pub fn rows_for<'a>(&'a self, query: &'a Query) -> Rows<'a> {
         let chain = self.is_grouped().then(|| (&self.chain[..], query.unit().times(self.baskets)));
-        Rows::new(query, &self.vocabulary, &self.groups, chain, self.listed.as_deref())
+        Rows::new(query, &self.vocabulary, &self.groups, chain, self.listed.as_ref())
     }
 }
 

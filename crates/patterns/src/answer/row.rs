@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::measure::Figures;
 
-/// An itemset, or one split of it into a rule.
+/// An itemset, or one split of it into a rule. A pair is a rule from its `item` to its `other`.
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'a> {
     /// Its place in [`Answer::groups`](super::Answer::groups).
@@ -47,13 +47,20 @@ impl Row<'_> {
 /// A [`Row`] that holds its own data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OwnedRow {
-    pub(super) group: usize,
-    pub(super) items: Box<[ItemId]>,
-    pub(super) consequent: Box<[usize]>,
-    pub(super) figures: Figures,
+    /// See [`Row::group`].
+    pub group: usize,
+    /// See [`Row::items`].
+    pub items: Box<[ItemId]>,
+    /// See [`Row::consequent`].
+    pub consequent: Box<[usize]>,
+    /// See [`Row::figures`].
+    pub figures: Figures,
 }
 
 impl OwnedRow {
+    /// About the most memory that a row takes.
+    pub const BYTES: usize = size_of::<OwnedRow>() + 128;
+
     /// Borrows it.
     pub fn as_row(&self) -> Row<'_> {
         Row {

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::filter::RuleFilter;
 use super::lookup::Lookup;
-use super::row::{OwnedRow, Row};
+use super::row::Row;
 use super::splitter::Splitter;
-use super::{Group, least_rules};
+use super::{Group, Listed, least_rules};
 use crate::query::Query;
 use crate::sizes::splits;
 use crate::trie::{Part, Parts, Tree};
@@ -37,8 +37,8 @@ pub struct Rows<'a> {
     pub(super) vocabulary: &'a Vocabulary,
     filters: Vec<RuleFilter<'a>>,
     chain: Option<Lookup<'a>>,
-    /// In place of the trees, if the results were cut down or came from another process.
-    listed: Option<&'a [OwnedRow]>,
+    /// In place of the trees, if those cannot give the results.
+    listed: Option<&'a Listed>,
     /// While the commonest itemsets are being picked, a count that is known to be too low.
     pub(super) beaten_count: AtomicU64,
     /// How the trees are cut into parts, worked out when first needed.
@@ -59,7 +59,7 @@ impl<'a> Rows<'a> {
         vocabulary: &'a Vocabulary,
         groups: &'a [Group],
         chain: Option<(&'a [Tree], Count)>,
-        listed: Option<&'a [OwnedRow]>,
+        listed: Option<&'a Listed>,
     ) -> Rows<'a> {
         Rows {
             query,
@@ -77,6 +77,11 @@ impl<'a> Rows<'a> {
         Rows::new(query, vocabulary, std::slice::from_ref(group), None, None)
     }
 
+    /// Results that are listed already.
+    pub fn of_listed(query: &'a Query, vocabulary: &'a Vocabulary, listed: &'a Listed) -> Rows<'a> {
+        Rows::new(query, vocabulary, &[], None, Some(listed))
+    }
+
     /// Whether a group has no result at all.
     pub fn are_none(query: &Query, vocabulary: &Vocabulary, group: &Group) -> bool {
         let rows = Rows::of_group(query, vocabulary, group);
@@ -92,7 +97,7 @@ impl<'a> Rows<'a> {
     /// The number of parts.
     pub fn parts(&self) -> usize {
         match self.listed {
-            Some(rows) => rows.len().div_ceil(ITEMSETS_IN_A_PART as usize),
+            Some(listed) => listed.parts(),
             None => self.cuts().last().map_or(0, |cut| cut.end),
         }
     }
@@ -105,11 +110,13 @@ impl<'a> Rows<'a> {
     fn try_visit(
         &self,
         part: usize,
-        mut each: impl FnMut(&Row<'_>) -> ControlFlow<()>,
+        each: impl FnMut(&Row<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        if let Some(rows) = self.listed {
-            let mut rows = rows.chunks(ITEMSETS_IN_A_PART as usize).nth(part).into_iter().flatten();
-            return rows.try_for_each(|row| each(&row.as_row()));
+        if self.query.stop.is_requested() {
+            return ControlFlow::Break(());
+        }
+        if let Some(listed) = self.listed {
+            return listed.visit(part, each);
         }
         let (group, part) = self.part(part);
         self.visit_part(group, &part, each)
@@ -143,7 +150,7 @@ impl<'a> Rows<'a> {
 
     /// Fails if a quick count of some of the rules already shows too many.
     pub fn check_size_quickly(&self) -> Result<(), Error> {
-        let is_possible = self.most() > self.query.max_results;
+        let is_possible = self.listed.is_none() && self.most() > self.query.max_results;
         match self.query.rules.filter(|_| is_possible && least_rules::suits(self.query)) {
             Some(rules) => least_rules::check(&self.filters, self.query, &rules),
             None => Ok(()),
@@ -195,7 +202,7 @@ impl<'a> Rows<'a> {
     pub(super) fn known_count(&self) -> Option<u64> {
         let is_known = self.query.rules.is_none() && self.query.is_unfiltered();
         let found = || self.filters.iter().map(|filter| filter.group.itemsets(self.query)).sum();
-        self.listed.map(|rows| rows.len() as u64).or_else(|| is_known.then(found))
+        self.listed.map(Listed::rows).or_else(|| is_known.then(found))
     }
 
     fn itemsets_by_length(&self) -> impl Iterator<Item = (usize, u64)> {

@@ -20,7 +20,7 @@ use crate::vocabulary::Vocabulary;
 const BYTES_IN_A_RUN: usize = 48 << 20;
 
 /// What a row takes besides its items, with its copy on the way to disk.
-const BYTES_FOR_A_ROW: usize = 288;
+const BYTES_FOR_A_ROW: usize = size_of::<OwnedRow>() + 160;
 
 /// The order of results: by a measure, then by lift for rules, then by count, labels and group.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ type Merits = (f64, f64, u64);
 impl<'a> Order<'a> {
     #[inline]
     fn merits(self, row: &Row<'_>) -> Merits {
-        let lift = if row.consequent.is_empty() { 0.0 } else { Measure::Lift.of(row.figures) };
+        let lift = if row.consequent.is_empty() { 0.0 } else { Measure::Lift.merit(row.figures) };
         let first =
             if self.measure == Measure::Lift { lift } else { self.measure.merit(row.figures) };
         (first, lift, row.figures.counts.both.0)
@@ -132,26 +132,38 @@ pub struct Sorted<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// The first `limit` rows by `measure`, or by default by lift for rules and by count for itemsets.
+    /// The first `limit` rows by `measure`, or by the query's [usual order](crate::Query::usual_order).
     pub fn sorted(&self, measure: Option<Measure>, limit: usize) -> Result<Sorted<'a>, Error> {
-        let default = if self.query.rules.is_some() { Measure::Lift } else { Measure::Count };
-        let order = Order { measure: measure.unwrap_or(default), vocabulary: self.vocabulary };
+        self.sorted_where(measure, limit, |_| true)
+    }
+
+    /// As [`sorted`](Self::sorted), of only some rows. The total is still of all.
+    pub(super) fn sorted_where(
+        &self,
+        measure: Option<Measure>,
+        limit: usize,
+        is_wanted: impl Fn(&Row<'_>) -> bool + Sync,
+    ) -> Result<Sorted<'a>, Error> {
+        let measure = measure.unwrap_or(self.query.usual_order());
+        let order = Order { measure, vocabulary: self.vocabulary };
         let (threads, slice) = (rayon::current_num_threads(), cobasket_memory::slice());
         let lease = Lease::up_to((threads * BYTES_IN_A_RUN).min(cobasket_memory::room() / 2));
         let bytes_in_a_run = (lease.bytes() / threads).max(slice);
         // Rows can be passed over unseen only if their number is known without them.
         let known_total = self.known_count().filter(|_| order.measure == Measure::Count);
         let folded = self.fold(Kept::default, |kept, row| {
-            if kept
-                .bar
-                .as_ref()
-                .is_none_or(|bar| order.compare(order.merits(row), row, bar).is_lt())
+            if is_wanted(row)
+                && kept
+                    .bar
+                    .as_ref()
+                    .is_none_or(|bar| order.compare(order.merits(row), row, bar).is_lt())
             {
                 kept.rows.push(order.rank(Row::to_owned(*row), 0));
                 kept.longest = kept.longest.max(row.items.len());
                 kept.error = kept.make_room(limit, bytes_in_a_run).err();
                 if let Some(bar) = kept.bar.as_ref().filter(|_| known_total.is_some()) {
-                    self.beaten_count.fetch_max(bar.row.figures.counts.both.0 - 1, Relaxed);
+                    self.beaten_count
+                        .fetch_max(bar.row.figures.counts.both.0.saturating_sub(1), Relaxed);
                 }
             }
             if kept.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

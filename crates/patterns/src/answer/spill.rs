@@ -1,8 +1,9 @@
-//! Runs of rows on disk.
+//! Rows as bytes, and runs of them on disk.
 
+use std::convert::Infallible;
 use std::io::{self, BufReader, Read};
 
-use cobasket_common::{Count, Error, ItemId, varint};
+use cobasket_common::{Error, ItemId, varint};
 use cobasket_memory::{Extent, Shortage};
 
 use super::row::OwnedRow;
@@ -43,28 +44,43 @@ impl Read for Spilled {
     }
 }
 
-fn counts_of(figures: &mut Figures) -> impl Iterator<Item = &mut Count> {
-    let Figures { counts, chain, commonest_item, best_simpler } = figures;
-    let tables = [counts, chain].into_iter();
-    let tables = tables.flat_map(|table| {
+/// Shows each of the figures to `swap` as a number, and puts what that returns in its place.
+fn swap_each<E>(
+    figures: &mut Figures,
+    mut swap: impl FnMut(u64) -> Result<u64, E>,
+) -> Result<(), E> {
+    let Figures { counts, baseline, commonest_item, best_simpler, worth, baseline_worth, ln_p } =
+        figures;
+    let tables = [counts, baseline].into_iter().flat_map(|table| {
         [&mut table.both, &mut table.antecedent, &mut table.consequent, &mut table.baskets]
     });
-    tables.chain([commonest_item, &mut best_simpler.0, &mut best_simpler.1])
+    let counts = tables.chain([commonest_item, &mut best_simpler.0, &mut best_simpler.1]);
+    for number in
+        counts.map(|it| &mut it.0).chain([&mut worth.customers, &mut baseline_worth.customers])
+    {
+        *number = swap(*number)?;
+    }
+    let floats =
+        [worth, baseline_worth].map(|it| [&mut it.expected, &mut it.value, &mut it.basket_value]);
+    for float in floats.into_iter().flatten().chain([ln_p]) {
+        *float = f64::from_bits(swap(float.to_bits())?);
+    }
+    Ok(())
 }
 
-fn encode(mut row: OwnedRow, bytes: &mut Vec<u8>) {
+pub fn encode(mut row: OwnedRow, bytes: &mut Vec<u8>) {
     let sizes =
         [row.group, row.items.len(), row.consequent.len()].into_iter().map(|size| size as u64);
     let items = row.items.iter().map(|item| item.0.into());
     let places = row.consequent.iter().map(|&place| place as u64);
-    for number in
-        sizes.chain(items).chain(places).chain(counts_of(&mut row.figures).map(|count| count.0))
-    {
+    sizes.chain(items).chain(places).for_each(|number| varint::put(bytes, number));
+    let Ok(()) = swap_each(&mut row.figures, |number| {
         varint::put(bytes, number);
-    }
+        Ok::<_, Infallible>(number)
+    });
 }
 
-fn decode(reader: &mut impl Read) -> io::Result<OwnedRow> {
+pub fn decode(reader: &mut impl Read) -> io::Result<OwnedRow> {
     let mut next = || {
         let (mut byte, mut outcome) = ([0], Ok(()));
         let number = varint::read(|| {
@@ -77,6 +93,6 @@ fn decode(reader: &mut impl Read) -> io::Result<OwnedRow> {
     let items = (0..items).map(|_| Ok(ItemId(next()? as u32))).collect::<io::Result<_>>()?;
     let consequent = (0..consequent).map(|_| Ok(next()? as usize)).collect::<io::Result<_>>()?;
     let mut figures = Figures::default();
-    counts_of(&mut figures).try_for_each(|count| next().map(|number| count.0 = number))?;
+    swap_each(&mut figures, |_| next())?;
     Ok(OwnedRow { group, items, consequent, figures })
 }

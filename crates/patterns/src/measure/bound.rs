@@ -23,12 +23,13 @@ pub struct Bound {
 }
 
 impl Bound {
-    pub(crate) fn admits(&self, figures: &Figures) -> bool {
+    /// Whether a result passes.
+    pub fn admits(&self, figures: &Figures) -> bool {
         let (value, limit) = (self.measure.of(figures), self.limit.rounded);
         let is_close =
             value != 0.0 && limit.is_finite() && (value - limit).abs() <= CLOSE * limit.abs();
         let order = match is_close.then(|| self.measure.formula(figures)) {
-            None => value.partial_cmp(&limit),
+            None | Some(Formula::Float(_)) => value.partial_cmp(&limit),
             Some(Formula::Ratio(ratio)) => Some(compare(&ratio, self.limit, 1)),
             Some(Formula::RootOf(ratio)) => Some(compare(&ratio, self.limit, 2)),
             Some(Formula::Logarithm(_)) => Some(Ordering::Equal),

@@ -1,11 +1,17 @@
 //! Fisher's exact test, and the critical values that correct it for a whole search.
 //! It works in logarithms, since the chances are often too small for a float.
 
+use std::cmp::Ordering;
+
+use cobasket_common::Count;
 use libm::{exp, lgamma, log, log1p};
 
 use super::Counts;
 use crate::query::RuleQuery;
 use crate::sizes::{Lengths, splits};
+
+/// Chances whose logarithms differ by less than this are taken to be equal, as R takes them.
+const EQUALLY_LIKELY: f64 = 1e-7;
 
 /// The logarithm of the chance that independent sides with these counts would
 /// share at least as many baskets.
@@ -34,8 +40,40 @@ pub fn ln_p(counts: &Counts) -> f64 {
     }
 }
 
+/// The logarithm of the chance of any table with these margins that is no likelier than this one.
+pub fn ln_two_sided(counts: &Counts) -> f64 {
+    let Counts { both, antecedent, consequent, baskets } = *counts;
+    let [left, right, all] = [antecedent, consequent, baskets].map(|count| count.0 as f64);
+    // The same test with the consequent absent, which makes a lower tail an upper one.
+    let negated = |shared: u64| Counts {
+        both: Count(antecedent.0 - shared),
+        consequent: Count(baskets.0 - consequent.0),
+        ..*counts
+    };
+    let wide = |a: Count, b: Count| u128::from(a.0) * u128::from(b.0);
+    match wide(both, baskets).cmp(&wide(antecedent, consequent)) {
+        Ordering::Equal => return 0.0,
+        Ordering::Less => return ln_two_sided(&negated(both.0)),
+        Ordering::Greater => {}
+    }
+    // Up to the mean the chances rise, so the other tail ends where they pass that of this table.
+    let own = ln_chance(both.0 as f64, left, right, all) + EQUALLY_LIKELY;
+    let least = (antecedent + consequent).0.saturating_sub(baskets.0);
+    let (mut end, mut too_far) =
+        (least, (wide(antecedent, consequent) / u128::from(baskets.0)) as u64 + 1);
+    while end < too_far {
+        match end.midpoint(too_far) {
+            middle if ln_chance(middle as f64, left, right, all) <= own => end = middle + 1,
+            middle => too_far = middle,
+        }
+    }
+    let upper = ln_p(counts);
+    let lower = if end > least { ln_p(&negated(end - 1)) } else { f64::NEG_INFINITY };
+    (upper.max(lower) + log1p(exp(-(upper - lower).abs()))).min(0.0)
+}
+
 /// 1 + a + ab + abc and so on, for as long as the terms matter.
-fn series(steps: impl Iterator<Item = f64>) -> f64 {
+pub(super) fn series(steps: impl Iterator<Item = f64>) -> f64 {
     let terms = steps.scan(1.0, |term, step| {
         *term *= step;
         Some(*term)
@@ -65,7 +103,7 @@ fn ln_chance(shared: f64, left: f64, right: f64, all: f64) -> f64 {
 }
 
 /// ln n! less its leading terms, n ln n - n.
-fn factorial_rest(n: f64) -> f64 {
+pub(super) fn factorial_rest(n: f64) -> f64 {
     if n < 40.0 {
         return lgamma(n + 1.0) - n * log(n.max(1.0)) + n;
     }
@@ -106,7 +144,8 @@ impl CriticalValues {
         CriticalValues { by_length: (0..=longest.min(lengths.max)).map(critical).collect() }
     }
 
-    pub(crate) fn admit(&self, length: usize, counts: &Counts) -> bool {
-        ln_p(counts) <= self.by_length[length]
+    /// Whether a p-value, given as its logarithm, is low enough for a rule of this length.
+    pub fn admit(&self, length: usize, ln_p: f64) -> bool {
+        ln_p <= self.by_length[length]
     }
 }

@@ -2,6 +2,7 @@
 
 mod bound;
 pub(crate) mod fisher;
+pub(crate) mod tails;
 
 use std::fmt;
 use std::str::FromStr;
@@ -25,17 +26,44 @@ pub struct Counts {
 }
 
 /// All that any measure needs. What the query's measures do not need is left at 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figures {
     /// Among the baskets that were mined together: a group's, or all.
     pub counts: Counts,
-    /// Among the baskets of all groups.
-    pub chain: Counts,
+    /// Among the baskets that those are compared with: all groups, or where a comparison starts from.
+    pub baseline: Counts,
     /// The largest count of any one of the items.
     pub commonest_item: Count,
     /// `both` and `antecedent` of the most confident rule that has the same
     /// consequent and only part of the antecedent, or none of it.
     pub best_simpler: (Count, Count),
+    /// Among the baskets of `counts`.
+    pub worth: Worth,
+    /// Among the baskets of `baseline`.
+    pub baseline_worth: Worth,
+    /// The logarithm of the p-value of a pair or a change.
+    pub ln_p: f64,
+}
+
+impl Figures {
+    /// The figures among the baskets of the baseline.
+    #[inline]
+    pub fn of_baseline(&self) -> Figures {
+        Figures { counts: self.baseline, worth: self.baseline_worth, ..*self }
+    }
+}
+
+/// The figures that counts of itemsets cannot give, so that the baskets are asked for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Worth {
+    /// The count that the sizes of the baskets alone predict.
+    pub expected: f64,
+    /// The distinct customers of the baskets that hold the result.
+    pub customers: u64,
+    /// The money that its own items took in them.
+    pub value: f64,
+    /// Their mean total.
+    pub basket_value: f64,
 }
 
 /// A number that says how good a result is. docs/measures.md explains each.
@@ -60,9 +88,17 @@ pub enum Measure {
     AllConfidence,
     Improvement,
     ChainRatio,
+    Expected,
+    AdjustedLift,
+    Customers,
+    Value,
+    ExtraValue,
+    BasketValue,
+    Change,
+    P,
 }
 
-const NAMES: [(Measure, &str); 18] = [
+const NAMES: [(Measure, &str); 26] = [
     (Measure::Count, "count"),
     (Measure::Support, "support"),
     (Measure::Confidence, "confidence"),
@@ -81,7 +117,18 @@ const NAMES: [(Measure, &str); 18] = [
     (Measure::AllConfidence, "all-confidence"),
     (Measure::Improvement, "improvement"),
     (Measure::ChainRatio, "chain-ratio"),
+    (Measure::Expected, "expected"),
+    (Measure::AdjustedLift, "adjusted-lift"),
+    (Measure::Customers, "customers"),
+    (Measure::Value, "value"),
+    (Measure::ExtraValue, "extra-value"),
+    (Measure::BasketValue, "basket-value"),
+    (Measure::Change, "change"),
+    (Measure::P, "p"),
 ];
+
+/// What `customers` is called where it is a sum over stores.
+pub(crate) const STORE_CUSTOMERS: &str = "store-customers";
 
 /// A measure's value in whole numbers, so that a threshold can be tested exactly.
 enum Formula {
@@ -89,6 +136,8 @@ enum Formula {
     RootOf(Ratio),
     /// The natural logarithm of a value that has no short exact form.
     Logarithm(f64),
+    /// A value that is known only as a float.
+    Float(f64),
 }
 
 /// One product over another. The factors under the line are not negative.
@@ -138,7 +187,30 @@ impl Measure {
         matches!(
             self,
             Measure::Count | Measure::Support | Measure::AllConfidence | Measure::ChainRatio
+        ) || self.needs_sums() && !self.needs_expected()
+    }
+
+    /// Whether it needs the count that the sizes of the baskets predict.
+    pub fn needs_expected(self) -> bool {
+        matches!(self, Measure::Expected | Measure::AdjustedLift | Measure::ExtraValue)
+    }
+
+    /// Whether it needs the customers or the money of the baskets.
+    pub fn needs_sums(self) -> bool {
+        matches!(
+            self,
+            Measure::Customers | Measure::Value | Measure::ExtraValue | Measure::BasketValue
         )
+    }
+
+    /// Whether it is a part of [`Worth`], or follows from one.
+    pub fn is_of_worth(self) -> bool {
+        self.needs_expected() || self.needs_sums()
+    }
+
+    /// Whether only a pair or a comparison has it.
+    pub fn is_of_test(self) -> bool {
+        matches!(self, Measure::Change | Measure::P)
     }
 
     /// Whether it tests a number of baskets, and so means nothing for a sum of degrees.
@@ -149,7 +221,7 @@ impl Measure {
     /// Whether the best result is the one with the least value.
     #[inline]
     pub fn is_better_when_lower(self) -> bool {
-        matches!(self, Measure::Fisher | Measure::Imbalance)
+        matches!(self, Measure::Fisher | Measure::Imbalance | Measure::P)
     }
 
     #[inline(always)]
@@ -157,7 +229,7 @@ impl Measure {
         let whole = |count: Count| i128::from(count.0);
         let Counts { both, antecedent, consequent, baskets } = figures.counts;
         let [both, left, right, all] = [both, antecedent, consequent, baskets].map(whole);
-        let either = left + right - both;
+        let (either, worth) = (left + right - both, &figures.worth);
         // How far the sides are from independence, times the square of `all`.
         let excess = both * all - left * right;
         Formula::Ratio(match self {
@@ -185,8 +257,22 @@ impl Measure {
                 ratio([both * simpler_left - simpler_both * left], [left, simpler_left])
             }
             Measure::ChainRatio => {
-                ratio([both, whole(figures.chain.baskets)], [all, whole(figures.chain.both)])
+                ratio([both, whole(figures.baseline.baskets)], [all, whole(figures.baseline.both)])
             }
+            Measure::Expected => return Formula::Float(worth.expected),
+            Measure::AdjustedLift => return Formula::Float(both as f64 / worth.expected),
+            Measure::Customers => ratio([worth.customers.into()], []),
+            Measure::Value => return Formula::Float(worth.value),
+            Measure::ExtraValue => {
+                // Adding 0 turns a negative zero into a plain one.
+                return Formula::Float(worth.value * (1.0 - worth.expected / both as f64) + 0.0);
+            }
+            Measure::BasketValue => return Formula::Float(worth.basket_value),
+            Measure::Change => {
+                let [was, was_of] = [figures.baseline.both, figures.baseline.antecedent].map(whole);
+                ratio([both * was_of - was * left], [left, was_of])
+            }
+            Measure::P => return Formula::Logarithm(figures.ln_p),
         })
     }
 
@@ -197,6 +283,7 @@ impl Measure {
             Formula::Ratio(ratio) => ratio.value(),
             Formula::RootOf(ratio) => ratio.value().sqrt(),
             Formula::Logarithm(logarithm) => libm::exp(logarithm),
+            Formula::Float(value) => value,
         }
     }
 
@@ -206,6 +293,7 @@ impl Measure {
         let value = match self {
             // Its logarithm still tells results apart where the value itself rounds to 0.
             Measure::Fisher => fisher::ln_p(&figures.counts),
+            Measure::P => figures.ln_p,
             _ => self.of(figures),
         };
         let merit = if self.is_better_when_lower() { 0.0 - value } else { value };
@@ -224,6 +312,7 @@ impl FromStr for Measure {
 
     fn from_str(text: &str) -> Result<Measure, String> {
         let wanted = text.trim().to_lowercase().replace('_', "-");
+        let wanted = if wanted == STORE_CUSTOMERS { Measure::Customers.name() } else { &wanted };
         Measure::all().find(|measure| measure.name() == wanted).ok_or_else(|| {
             let names: Vec<_> = Measure::all().map(Measure::name).collect();
             format!("no measure is called {text}\n  measures: {}", names.join(", "))

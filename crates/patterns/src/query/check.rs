@@ -21,7 +21,7 @@ impl Query {
         let has_threshold = self.min_count.is_some() || self.min_support.is_some();
         Err(Error::Input(if let Some((option, _)) = zeros.into_iter().find(|it| it.1) {
             message!("{} must be 1 or more", cobasket_common::Hint::flag(option))
-        } else if let Some(misfit) = misfit {
+        } else if let Some(misfit) = self.misfit_command(is_grouped).map(Message::from).or(misfit) {
             misfit
         } else if rules.significant.is_some_and(|risk| !(0.0..=1.0).contains(&risk)) {
             "`--significant` must be from 0 to 1".into()
@@ -44,26 +44,87 @@ impl Query {
         }))
     }
 
-    /// Turns [`all_measures`](Self::all_measures) into the measures that apply.
-    pub fn add_all_measures(&mut self, is_grouped: bool) {
+    /// Adds the measures of customers and money, and turns [`all_measures`](Self::all_measures) into
+    /// those that follow from counts.
+    pub fn add_measures(&mut self, is_grouped: bool) {
         let applies = |&it: &Measure| {
             self.misfit(it, is_grouped).is_none()
-                && !(self.t_norm.is_some() && it.needs_whole_counts())
+                && !(it.is_of_worth()
+                    || it.is_of_test()
+                    || self.t_norm.is_some() && it.needs_whole_counts())
         };
-        let more: Vec<_> = Measure::all().filter(|_| self.all_measures).filter(applies).collect();
-        self.measures.extend(more);
+        let all = Measure::all().filter(|_| self.all_measures).filter(applies);
+        self.measures =
+            self.measures.iter().copied().chain(all).chain(self.measures_of_receipts()).collect();
+    }
+
+    /// Why the options do not suit the kind of result, or the baskets, if they do not.
+    fn misfit_command(&self, is_grouped: bool) -> Option<&'static str> {
+        let pairs = self.pairs.unwrap_or_default();
+        let is_shaped = self.rules.is_some()
+            || self.top.is_some()
+            || self.kind != Kind::All
+            || !(self.min_length..=self.max_length).contains(&2);
+        let faults = [
+            (
+                self.min_customers.is_some() && !self.basis.has_customers,
+                "`--min-customers` needs `--customer COL`",
+            ),
+            (
+                self.pairs.is_some() && is_shaped,
+                "pairs take no `--top`, length or kind, and are no rules",
+            ),
+            (
+                pairs.all && pairs.apart,
+                "`--all` gives every pair untested, so it cannot go with `--apart`\n  try: `--max adjusted-lift=0.8`",
+            ),
+            (
+                self.pairs.is_some() && !self.basis.is_plain,
+                "pairs are judged by the sizes of baskets, which mean nothing for a table, degrees or `--levels`\n  try: `cobasket rules` with `--max-length 2`",
+            ),
+            (self.compare.is_some() && self.rules.is_none(), "only rules can be compared"),
+            (
+                self.compare.is_some() && !is_grouped,
+                "a comparison needs groups\n  try: `--by COL`, or `--by @file` for two files",
+            ),
+            (
+                self.compare.is_some() && self.t_norm.is_some(),
+                "a comparison needs whole counts, and fuzzy counts are sums of degrees\n  try: `cobasket rules` with `--by COL`",
+            ),
+            (
+                self.filters_by_entries() && self.rules.is_none() && self.pairs.is_none(),
+                "`--across` and `--within` are for rules and pairs",
+            ),
+        ];
+        faults.into_iter().find(|fault| fault.0).map(|fault| fault.1)
     }
 
     /// Why a measure does not apply, if it does not.
     fn misfit(&self, measure: Measure, is_grouped: bool) -> Option<Message> {
-        if measure == Measure::ChainRatio && !is_grouped {
-            return Some(message!(
-                "{} compares a group with the chain\n  try: `--by COL`",
-                measure
-            ));
-        }
-        (self.rules.is_none() && !measure.suits_itemsets())
-            .then(|| message!("{} is a measure of rules\n  try: `cobasket rules`", measure))
+        use Measure::{
+            AllConfidence, BasketValue, ChainRatio, Change, Customers, ExtraValue, Improvement, P,
+            Value,
+        };
+        let (basis, is_comparison) = (self.basis, self.compare.is_some());
+        let why: Message = match measure {
+            AllConfidence | Improvement | ChainRatio if is_comparison => "is no measure of a comparison".into(),
+            ChainRatio if !is_grouped => "compares a group with the chain\n  try: `--by COL`".into(),
+            Change if !is_comparison => "is a measure of `cobasket compare`".into(),
+            P if !self.is_test() => "is a measure of pairs and comparisons\n  try: fisher".into(),
+            _ if self.rules.is_none() && self.pairs.is_none() && !measure.suits_itemsets() => {
+                "is a measure of rules\n  try: `cobasket rules`".into()
+            }
+            Customers if !basis.has_customers => "needs `--customer COL`".into(),
+            Value | ExtraValue | BasketValue if !basis.has_totals => "needs `--value COL`".into(),
+            Value | ExtraValue if !basis.has_values => {
+                "needs the money on each item, and these rows are whole baskets\n  try: basket-value".into()
+            }
+            _ if measure.needs_expected() && !basis.is_plain => {
+                "goes by the sizes of baskets, which mean nothing for a table, degrees or `--levels`\n  try: lift".into()
+            }
+            _ => return None,
+        };
+        Some(message!("{} {}", measure, why))
     }
 
     /// Refuses what has no meaning for degrees, if items have them.
@@ -108,6 +169,9 @@ impl Query {
     }
 
     fn too_large(&self, cause: Message) -> Error {
+        if self.pairs.is_some() {
+            return Error::TooLarge(cause.hint("a higher `--min-count`"));
+        }
         let ways_out = [
             (true, "a higher `--min-support` or `--min-count`, or a lower `--max-length`"),
             (self.top.is_none(), "`--top 1000`, which finds its own threshold"),

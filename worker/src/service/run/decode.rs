@@ -3,7 +3,10 @@
 
 use std::mem;
 
-use cobasket_common::{Derivation, Edge, LabelIndex, MAX_ITEMS, Recoding, RunId, Term};
+use cobasket_common::{
+    BreakdownRequest, Derivation, Edge, Itemsets, LabelIndex, MAX_ITEMS, Recoding, RunId,
+    Selection, Term,
+};
 use cobasket_input::{Block, ReadOptions};
 use cobasket_proto::run_request::Step;
 use cobasket_proto::{self as proto, BlockPart, Malformed, RunRequest, Start};
@@ -36,8 +39,10 @@ pub enum Command {
     Histogram(Vec<Edge>),
     /// Put new labels in the place of those that were read.
     Derive(Derivation),
-    /// Count the labels of one group, or of all baskets.
-    ItemCounts(Option<LabelIndex>),
+    /// Count the labels of some baskets.
+    ItemCounts(Selection),
+    /// Sum up the baskets that hold each of some itemsets.
+    Breakdown(BreakdownRequest),
     /// Recode the labels as item ids, and get ready to count.
     Recode(Recoding),
     /// Say what this process has used.
@@ -61,6 +66,8 @@ enum Turn {
     InEdges(Vec<Edge>),
     InDerivation(Derivation),
     InLabels(Vec<Option<LabelIndex>>),
+    /// With the bytes that they have taken.
+    InItemsets(Itemsets, usize),
     Refused,
 }
 
@@ -86,6 +93,7 @@ impl Turn {
             (Turn::Loaded, Step::Edges(_)) => Turn::InEdges(Vec::new()),
             (Turn::Loaded, Step::Derivation(_)) => Turn::InDerivation(Derivation::default()),
             (Turn::Loaded, Step::Labels(_) | Step::Recode(_)) => Turn::InLabels(Vec::new()),
+            (Turn::Loaded, Step::Itemsets(_)) => Turn::InItemsets(Itemsets::default(), 0),
             (turn, _) => turn,
         }
     }
@@ -126,7 +134,17 @@ impl Turn {
                 (Turn::Loaded, Some(Command::Derive(derivation)))
             }
             (Turn::Loaded, Step::CountItems(request)) => {
-                (Turn::Loaded, Some(Command::ItemCounts(request.group)))
+                let among = proto::selection_of(request.group, request.outside);
+                (Turn::Loaded, Some(Command::ItemCounts(among)))
+            }
+            (Turn::InItemsets(mut itemsets, bytes), Step::Itemsets(part)) => {
+                let bytes = bytes + part.itemsets.len();
+                at_most(affordable(MAX_BLOCK_BYTES, 32), bytes, "bytes of itemsets")?;
+                part.append_to(&mut itemsets)?;
+                match part.last {
+                    true => (Turn::Loaded, Some(Command::Breakdown(part.request(itemsets)?))),
+                    false => (Turn::InItemsets(itemsets, bytes), None),
+                }
             }
             (Turn::Loaded, Step::TakeUsage(_)) => (Turn::Loaded, Some(Command::Usage)),
             (Turn::InLabels(mut labels), Step::Labels(part)) => {
@@ -135,8 +153,9 @@ impl Turn {
                 (Turn::InLabels(labels), None)
             }
             (Turn::InLabels(label_of_item), Step::Recode(recode)) => {
-                let proto::Recode { group, both_ways, keep_baskets } = recode;
-                let recoding = Recoding { label_of_item, group, both_ways, keep_baskets };
+                let proto::Recode { group, outside, both_ways, keep_baskets } = recode;
+                let among = proto::selection_of(group, outside);
+                let recoding = Recoding { label_of_item, among, both_ways, keep_baskets };
                 (Turn::Loaded, Some(Command::Recode(recoding)))
             }
             _ => return Err(Malformed.into()),

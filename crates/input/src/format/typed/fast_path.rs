@@ -25,7 +25,7 @@ pub(super) struct FastPath {
     filter: Filter,
     /// The columns whose labels are needed.
     spelled: Vec<usize>,
-    /// The columns whose typed values are needed, for conditions and groups.
+    /// The columns whose typed values are needed, for conditions, groups and `--value`.
     tested: Vec<usize>,
     /// In the one-hot layout, the columns that are items.
     item_columns: Vec<usize>,
@@ -43,15 +43,17 @@ impl FastPath {
         let (mut spelled, mut item_columns) = (Vec::new(), Vec::new());
         match &plan.items {
             Items::Long { key, item, entry, .. } => {
-                spelled.extend(key.iter().chain([item]).chain(entry))
+                spelled.extend(key.iter().chain([item]).chain(entry).chain(&plan.receipt.customer))
             }
+            _ if !plan.receipt.is_empty() => return None,
             Items::List { column, .. } if leaves.get(*column)?.depth == 1 => {}
             Items::OneHot { flags, .. } if flags.yes.is_none() => {
                 item_columns.extend((0..leaves.len()).filter(|&at| plan.holds_items(at)))
             }
             _ => return None,
         }
-        let mut tested: Vec<_> = filter.tested().chain(plan.grouped()).collect();
+        let mut tested: Vec<_> =
+            filter.tested().chain(plan.grouped()).chain(plan.receipt.factors()).collect();
         // Columns past the leaves come from folders.
         [&mut spelled, &mut tested]
             .into_iter()

@@ -51,6 +51,13 @@ const MEASURES = {
   "all-confidence": { meaning: "Of the baskets with the commonest of the items, the share with all." },
   improvement: { meaning: "The confidence gained over the best simpler rule." },
   "chain-ratio": { meaning: "The support in the group, over the support in the chain." },
+  expected: { meaning: "How many baskets their sizes alone would give, with no link." },
+  "adjusted-lift": { title: "Adjusted lift", meaning: "The baskets, over those that their sizes alone would give. 1 means no link." },
+  customers: { format: whole, meaning: "How many different customers bought those baskets." },
+  "store-customers": { title: "Store customers", format: whole, meaning: "The different customers of each store, added up." },
+  value: { format: twoDecimals, meaning: "What these items took in those baskets." },
+  "extra-value": { title: "Extra value", format: twoDecimals, meaning: "The part of the value that the sizes of the baskets do not explain." },
+  "basket-value": { title: "Basket value", format: twoDecimals, meaning: "The mean total of those baskets." },
 };
 
 const measure = (name) => ({ name, title: capitalised(name), format: rounded, meaning: "", ...MEASURES[name] });

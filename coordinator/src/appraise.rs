@@ -1,0 +1,248 @@
+//! Gives results the figures that only the baskets know, and applies the filters on those.
+
+use cobasket_common::{Count, Error, ItemId, Itemsets, LabelIndex, Selection, VALUE_UNITS};
+use cobasket_memory::{Lease, Shortage};
+use cobasket_patterns::{
+    Chunk, CriticalValues, Figures, Listed, Measure, OwnedRow, Profile, Query, Row, Rows,
+    SizeModel, ln_poisson_upper,
+};
+use rayon::prelude::*;
+
+use crate::breakdown::Asked;
+use crate::dataset::Dataset;
+
+/// Each batch of results takes a pass over the baskets, so batches are as large as this if memory allows.
+const BYTES_IN_A_BATCH: usize = 128 << 20;
+
+/// Knows which of a dataset's items each id stands for.
+pub(crate) struct Appraiser {
+    /// The id of each item of the dataset.
+    pub ids: Vec<Option<ItemId>>,
+    /// The cluster's label for each item of the dataset.
+    labels: Vec<LabelIndex>,
+    /// The dataset's item for each id.
+    pub places: Vec<usize>,
+    /// The model of the baskets that were last asked about.
+    model: Option<(Selection, SizeModel, Lease)>,
+    /// The results that were left out because too few customers are behind them.
+    pub too_personal: u64,
+}
+
+impl Appraiser {
+    pub fn new(dataset: &Dataset, ids: Vec<Option<ItemId>>) -> Appraiser {
+        let mut places = vec![0; ids.iter().flatten().count()];
+        ids.iter()
+            .enumerate()
+            .for_each(|(place, id)| _ = id.inspect(|id| places[id.index()] = place));
+        Appraiser { ids, labels: dataset.labels(), places, model: None, too_personal: 0 }
+    }
+
+    pub fn label(&self, item: ItemId) -> LabelIndex {
+        self.labels[self.places[item.index()]]
+    }
+
+    /// How some baskets and their items are spread over the sizes.
+    pub fn model(&mut self, dataset: &Dataset, among: Selection) -> Result<&SizeModel, Error> {
+        if self.model.take_if(|known| known.0 != among).is_some() || self.model.is_none() {
+            let (held, mut model, mut lease) =
+                (dataset.counts_among(among)?.0, SizeModel::default(), Lease::default());
+            let itemsets: Itemsets = held.iter().map(|&(place, _)| [self.labels[place]]).collect();
+            dataset.count_distinct_by_size(itemsets, among, |size, counts| {
+                let counts = counts.iter().map(|&(item, count)| (self.ids[held[item].0], count));
+                let kept = counts.clone().filter(|it| it.0.is_some()).count();
+                if !lease.insist(lease.bytes() + kept * SizeModel::BYTES_FOR_A_COUNT) {
+                    return Err(Shortage::of_memory(
+                        "the count of each item at each size of basket",
+                        "a higher `--min-count`",
+                    )
+                    .into());
+                }
+                model.add_size(size, counts);
+                Ok(())
+            })?;
+            model.finish();
+            self.model = Some((among, model, lease));
+        }
+        Ok(&self.model.as_ref().expect("it was just made").1)
+    }
+
+    /// Gives rows of some baskets the figures that the query needs, and drops those that fail on them.
+    pub fn filter(
+        &mut self,
+        dataset: &Dataset,
+        query: &Query,
+        (among, critical): (Selection, Option<&CriticalValues>),
+        rows: &mut Vec<OwnedRow>,
+    ) -> Result<(), Error> {
+        let meets_bounds = |row: &OwnedRow, is_known: fn(Measure) -> bool| {
+            query.bounds.iter().filter(|it| is_known(it.measure)).all(|it| it.admits(&row.figures))
+        };
+        if query.needs_expected() {
+            self.add_expected(dataset, among, rows)?;
+            rows.retain(|row| meets_bounds(row, |it| it.needs_expected() && !it.needs_sums()));
+        }
+        if let Some(critical) = critical.filter(|_| query.tests_expected()) {
+            self.keep_significant(dataset, among, critical, rows)?;
+        }
+        if query.needs_sums() {
+            self.add_sums(dataset, among, rows)?;
+            rows.retain(|row| meets_bounds(row, Measure::needs_sums));
+            let before = rows.len();
+            rows.retain(|row| row.figures.worth.customers >= query.least_customers().unwrap_or(0));
+            self.too_personal += (before - rows.len()) as u64;
+        }
+        Ok(())
+    }
+
+    /// Keeps the rules that beat their expected counts. Each item of a longer consequent must do so too,
+    /// against all the other items: else a real link would carry along two items that only size links.
+    fn keep_significant(
+        &mut self,
+        dataset: &Dataset,
+        among: Selection,
+        critical: &CriticalValues,
+        rows: &mut Vec<OwnedRow>,
+    ) -> Result<(), Error> {
+        let passes = |row: &OwnedRow| {
+            let Figures { counts, worth, .. } = row.figures;
+            critical.admit(row.items.len(), ln_poisson_upper(counts.both.0, worth.expected))
+        };
+        rows.retain(passes);
+        for nth in 0..rows.iter().map(|row| row.consequent.len()).max().unwrap_or(0) {
+            let is_tested = |row: &OwnedRow| row.consequent.len() > nth.max(1);
+            let with_one = |row: &OwnedRow| OwnedRow {
+                consequent: [row.consequent[nth]].into(),
+                ..row.clone()
+            };
+            let mut probes: Vec<_> =
+                rows.iter().filter(|row| is_tested(row)).map(with_one).collect();
+            self.add_expected(dataset, among, &mut probes)?;
+            let mut outcomes = probes.iter().map(passes);
+            rows.retain(|row| !is_tested(row) || outcomes.next() == Some(true));
+        }
+        Ok(())
+    }
+
+    /// Gives rows of some baskets the figures that the query needs.
+    pub fn complete(
+        &mut self,
+        dataset: &Dataset,
+        query: &Query,
+        among: Selection,
+        rows: &mut [OwnedRow],
+    ) -> Result<(), Error> {
+        query.needs_expected().then(|| self.add_expected(dataset, among, rows)).transpose()?;
+        query.needs_sums().then(|| self.add_sums(dataset, among, rows)).transpose().map(drop)
+    }
+
+    fn add_expected(
+        &mut self,
+        dataset: &Dataset,
+        among: Selection,
+        rows: &mut [OwnedRow],
+    ) -> Result<(), Error> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        // The model has the single items. Each longer side is asked for once.
+        let (mut asked, mut long_sides) = (Asked::default(), Vec::new());
+        let mut place = |mut items: Vec<ItemId>| {
+            if let [item] = items[..] {
+                return Err(item);
+            }
+            let place = asked.add(&self.labels_of(&mut items), Count(0));
+            long_sides.extend((place == long_sides.len()).then_some((items, Vec::new())));
+            Ok(place)
+        };
+        let sides = rows.iter().map(OwnedRow::as_row);
+        let sides: Vec<_> = sides
+            .map(|it| {
+                [place(it.antecedent_items().collect()), place(it.consequent_items().collect())]
+            })
+            .collect();
+        dataset.count_by_size(asked, among, |size, counts| {
+            counts.iter().for_each(|&(side, count)| long_sides[side].1.push((size, count)));
+            Ok(())
+        })?;
+
+        let model = self.model(dataset, among)?;
+        let profiles: Vec<Profile> = long_sides
+            .into_par_iter()
+            .map(|(items, counts)| model.itemset(&items, &counts))
+            .collect();
+        rows.par_iter_mut().zip(sides).for_each(|(row, sides)| {
+            let [left, right] = sides
+                .map(|side| side.map_or_else(|item| model.item(item), |place| &profiles[place]));
+            row.figures.worth.expected = model.expected(left, right, f64::INFINITY);
+        });
+        Ok(())
+    }
+
+    pub fn add_sums(
+        &self,
+        dataset: &Dataset,
+        among: Selection,
+        rows: &mut [OwnedRow],
+    ) -> Result<(), Error> {
+        let mut asked = Asked::default();
+        let add = |row: &OwnedRow| {
+            asked.add(&self.labels_of(&mut row.items.clone()), row.figures.counts.both)
+        };
+        let places: Vec<usize> = rows.iter().map(add).collect();
+        let all = dataset.sums(asked, among)?;
+        for (row, sums) in rows.iter_mut().zip(places.into_iter().map(|place| all[place])) {
+            let worth = &mut row.figures.worth;
+            worth.customers = sums.customers;
+            worth.value = sums.value as f64 / VALUE_UNITS as f64;
+            worth.basket_value = sums.total as f64 / (sums.count as f64 * VALUE_UNITS as f64);
+        }
+        Ok(())
+    }
+
+    /// Sorts the items by id, which puts the rarest first.
+    fn labels_of(&self, items: &mut [ItemId]) -> Vec<LabelIndex> {
+        items.sort_unstable();
+        items.iter().map(|&item| self.label(item)).collect()
+    }
+}
+
+/// How many results are worth a pass over the baskets, and fit in memory.
+pub(crate) fn batch_size(dataset: &Dataset, query: &Query) -> usize {
+    let sizes =
+        if query.needs_expected() && query.pairs.is_none() { dataset.items.sizes.len() } else { 0 };
+    let row_bytes = 3 * OwnedRow::BYTES + sizes * SizeModel::BYTES_FOR_A_COUNT;
+    (BYTES_IN_A_BATCH.min(cobasket_memory::room() / 4) / row_bytes).max(64)
+}
+
+/// Hands results to `each` in order, `size` at a time.
+pub(crate) fn in_batches(
+    rows: &Rows<'_>,
+    size: usize,
+    query: &Query,
+    mut each: impl FnMut(Vec<OwnedRow>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    rows.check_size()?;
+    let mut batch = Vec::new();
+    let add = |part: &mut Vec<OwnedRow>, row: &Row<'_>| part.push(Row::to_owned(*row));
+    Chunk::Found(rows).for_each_batch(add, |part| {
+        part.into_iter().try_for_each(|row| {
+            batch.push(row);
+            if batch.len() < size { Ok(()) } else { each(std::mem::take(&mut batch)) }
+        })
+    })?;
+    match batch.is_empty() {
+        _ if query.stop.is_requested() => Err(Error::Stopped),
+        true => Ok(()),
+        false => each(batch),
+    }
+}
+
+/// Adds results to a list, unless the run is stopped or they are too many.
+pub(crate) fn list(rows: Vec<OwnedRow>, listed: &mut Listed, query: &Query) -> Result<(), Error> {
+    listed.extend(rows)?;
+    match listed.rows() {
+        _ if query.stop.is_requested() => Err(Error::Stopped),
+        rows if rows > query.max_results => Err(query.too_many_results(rows)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,339 @@
+//! `pairs`: counts every pair of items, and keeps those that the sizes of the baskets do not explain.
+
+use cobasket_common::{Count, Error, ItemId, Selection};
+use cobasket_memory::{Lease, Shortage};
+use cobasket_patterns::{
+    Answer, Chunk, Counts, Figures, Group, Listed, Observer, OwnedRow, PairQuery, PairTest, Query,
+    Row, Rows, SizeModel, Vocabulary,
+};
+use cobasket_search::Limits;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use crate::appraise::{batch_size, in_batches, list};
+use crate::breakdown::Asked;
+use crate::checkpoint::Journal;
+use crate::dataset::Dataset;
+use crate::miner::{Miner, Scope};
+
+/// One basket is no evidence, however little was expected.
+const LEAST_COUNT: Count = Count(2);
+
+/// What a pair takes in a table.
+const BYTES_FOR_A_PAIR: usize = 64;
+
+type Pair = [ItemId; 2];
+
+/// Each pair's count in all groups, and the sum of its expected counts.
+type Overall = HashMap<Pair, (Count, f64)>;
+
+impl Dataset {
+    pub(crate) fn mine_pairs(
+        &mut self,
+        query: &Query,
+        pairs: PairQuery,
+        journal: Option<&Journal>,
+        observer: Observer<'_>,
+    ) -> Result<Answer, Error> {
+        let least = match (pairs.apart, pairs.all) {
+            (true, _) => Count(0),
+            (_, all) => Count(query.least_customers().unwrap_or(0)).max(if all {
+                Count(1)
+            } else {
+                LEAST_COUNT
+            }),
+        };
+        let min_count = |baskets: Count| {
+            least.max(
+                query.min_count.max(query.min_support.map(|it| it.of(baskets))).unwrap_or_default(),
+            )
+        };
+        // Every pair is an itemset of this search, so it can have no limit.
+        let search = Query {
+            min_length: 2,
+            max_length: 2,
+            constraints: query.constraints.clone(),
+            max_results: u64::MAX,
+            stop: query.stop.clone(),
+            ..Query::default()
+        };
+        let names = self.groups_in_order();
+        let lowest = min_count(names.iter().map(|it| it.1).min().unwrap_or(self.items.baskets()));
+        let mut miner = Miner::new(self, &search, lowest.max(Count(1)), true, journal, observer);
+        let mut scopes: Vec<Scope> =
+            names.into_iter().map(|it| miner.group_scope(it.0)).collect::<Result<_, _>>()?;
+        scopes.extend(scopes.is_empty().then(|| miner.whole_scope()));
+        let test = PairTest::new(pairs, scopes.iter().map(|scope| scope.distinct_items));
+
+        let (mut groups, mut linked) = (Vec::new(), Listed::default());
+        for (place, scope) in scopes.iter_mut().enumerate() {
+            let finder = Finder { query, test: &test, place, min_count: min_count(scope.baskets) };
+            groups.push(match pairs.apart {
+                true => finder.find_apart(&mut miner, &search, scope, &mut linked)?,
+                false => finder.find_together(&mut miner, &search, scope, &mut linked)?,
+            });
+        }
+        let listed = miner.finish_pairs(query, &test, &scopes, &linked)?;
+        miner.into_answer(query, groups, Vec::new(), Vec::new(), Some(listed))
+    }
+}
+
+/// Finds the pairs that are linked in one group.
+struct Finder<'a> {
+    query: &'a Query,
+    test: &'a PairTest,
+    /// The group's place in the answer.
+    place: usize,
+    min_count: Count,
+}
+
+impl Finder<'_> {
+    fn find_together(
+        &self,
+        miner: &mut Miner<'_>,
+        search: &Query,
+        scope: &Scope,
+        linked: &mut Listed,
+    ) -> Result<Group, Error> {
+        let group = miner.mine(search, scope, self.min_count, &Limits::of(search))?;
+        let (model, vocabulary) =
+            (miner.appraiser.model(miner.dataset, scope.among)?, &miner.vocabulary);
+        let found = Rows::of_group(search, vocabulary, &group);
+        let judge_part = |part| {
+            let mut rows = Vec::new();
+            for_each_pair(&found, part, |pair, count| {
+                rows.extend(self.judge(pair, count, model, scope, vocabulary))
+            });
+            rows
+        };
+        in_steps(found.parts(), judge_part, |rows| list(rows, linked, &self.unlimited()))?;
+        Ok(Group { trees: Vec::new(), ..group })
+    }
+
+    /// Only pairs with a high expected count can pass, and those include pairs that never meet.
+    fn find_apart(
+        &self,
+        miner: &mut Miner<'_>,
+        search: &Query,
+        scope: &mut Scope,
+        linked: &mut Listed,
+    ) -> Result<Group, Error> {
+        let least = self.test.least_expected();
+        let model = miner.appraiser.model(miner.dataset, scope.among)?;
+        let mut norms: Vec<_> =
+            scope.items.iter().map(|&(item, _)| (model.norm(model.item(item)), item)).collect();
+        norms.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        norms.truncate(norms.partition_point(|it| it.0 * norms[0].0 >= least));
+        miner.keep_widely_bought(self.query, scope.among, &mut norms)?;
+        let norm_of: HashMap<ItemId, f64> =
+            norms.iter().map(|&(norm, item)| (item, norm)).collect();
+        scope.items.retain(|it| norm_of.contains_key(&it.0));
+
+        let group = miner.mine(search, scope, Count(1), &Limits::of(search))?;
+        let (model, vocabulary) =
+            (miner.appraiser.model(miner.dataset, scope.among)?, &miner.vocabulary);
+        let found = Rows::of_group(search, vocabulary, &group);
+        let (mut counts, mut lease) = (HashMap::<Pair, Count>::default(), Lease::default());
+        let may_pass = |part| {
+            let mut pairs = Vec::new();
+            for_each_pair(&found, part, |pair, count| {
+                pairs.extend(
+                    (norm_of[&pair[0]] * norm_of[&pair[1]] >= least).then_some((pair, count)),
+                );
+            });
+            pairs
+        };
+        in_steps(found.parts(), may_pass, |pairs| {
+            counts.extend(pairs);
+            cover(&mut lease, counts.len())
+        })?;
+        let judge_item = |place: usize| {
+            let (norm, item) = norms[place];
+            let others = norms[..place].iter().take_while(|other| norm * other.0 >= least);
+            let pairs = others.map(|other| [item.min(other.1), item.max(other.1)]);
+            let pairs = pairs.filter(|pair| pair[0].index() < vocabulary.first_items());
+            let counted = pairs.map(|pair| (pair, counts.get(&pair).copied().unwrap_or_default()));
+            counted
+                .filter(|it| it.1 >= self.min_count)
+                .filter_map(|(pair, count)| self.judge(pair, count, model, scope, vocabulary))
+                .collect()
+        };
+        in_steps(norms.len(), judge_item, |rows| list(rows, linked, &self.unlimited()))?;
+        Ok(Group { trees: Vec::new(), min_count: self.min_count, ..group })
+    }
+
+    /// The row of a pair that passes. Its `item` is the rarer of the two.
+    #[inline]
+    fn judge(
+        &self,
+        mut pair: Pair,
+        count: Count,
+        model: &SizeModel,
+        scope: &Scope,
+        vocabulary: &Vocabulary,
+    ) -> Option<OwnedRow> {
+        let most = self.test.most_expected(count);
+        let expected = Some(model.expected(model.item(pair[0]), model.item(pair[1]), most))
+            .filter(|&it| it <= most)?;
+        let mut figures = Figures { ln_p: self.test.ln_p(count, expected)?, ..Figures::default() };
+        pair.sort_unstable_by_key(|&item| vocabulary.label_rank(item));
+        let counts = pair.map(|item| scope.items[scope.items.partition_point(|it| it.0 < item)].1);
+        let other = usize::from(counts[0] <= counts[1]);
+        figures.counts = Counts {
+            both: count,
+            antecedent: counts[1 - other],
+            consequent: counts[other],
+            baskets: scope.baskets,
+        };
+        // A pair's only simpler rule has no antecedent.
+        (figures.commonest_item, figures.best_simpler) =
+            (counts[other], (counts[other], scope.baskets));
+        figures.worth.expected = expected;
+        let is_admitted =
+            vocabulary.entries().admits(pair[..1].iter().copied(), pair[1..].iter().copied());
+        is_admitted.then(|| OwnedRow {
+            group: self.place,
+            items: pair.into(),
+            consequent: [other].into(),
+            figures,
+        })
+    }
+
+    fn unlimited(&self) -> Query {
+        Query { max_results: self.query.most_to_filter(), ..self.query.clone() }
+    }
+}
+
+impl Miner<'_> {
+    /// Drops the items that too few customers buy. A pair that is bought apart may have none at all.
+    fn keep_widely_bought(
+        &self,
+        query: &Query,
+        among: Selection,
+        items: &mut Vec<(f64, ItemId)>,
+    ) -> Result<(), Error> {
+        let Some(least) = query.least_customers() else { return Ok(()) };
+        let mut asked = Asked::default();
+        for &(_, item) in items.iter() {
+            asked.add(&[self.appraiser.label(item)], self.vocabulary.counts()[item.index()]);
+        }
+        let mut sums = self.dataset.sums(asked, among)?.into_iter();
+        items.retain(|_| sums.next().is_some_and(|it| it.customers >= least));
+        Ok(())
+    }
+
+    /// Keeps the linked pairs that are special to their groups and pass the bounds, with all their figures.
+    fn finish_pairs(
+        &mut self,
+        query: &Query,
+        test: &PairTest,
+        scopes: &[Scope],
+        linked: &Listed,
+    ) -> Result<Listed, Error> {
+        let overall = (scopes[0].among != Selection::All)
+            .then(|| self.over_all_groups(scopes, linked))
+            .transpose()?;
+        let least_customers = query
+            .least_customers()
+            .filter(|_| query.pairs.is_some_and(|it| !it.apart))
+            .unwrap_or(0);
+        let (mut listed, mut too_personal) = (Listed::default(), 0);
+        let meets_bounds = |row: &OwnedRow, on_sums: bool| {
+            query
+                .bounds
+                .iter()
+                .filter(|it| it.measure.needs_sums() == on_sums)
+                .all(|it| it.admits(&row.figures))
+        };
+        let each = |mut rows: Vec<OwnedRow>| {
+            for row in &mut rows {
+                if let Some((overall, _)) = &overall {
+                    let ((both, expected), total) =
+                        (overall[&[row.items[0], row.items[1]]], |place: usize| {
+                            self.vocabulary.counts()[row.items[place].index()]
+                        });
+                    let (other, baskets) = (row.consequent[0], self.dataset.items.baskets());
+                    row.figures.baseline = Counts {
+                        both,
+                        antecedent: total(1 - other),
+                        consequent: total(other),
+                        baskets,
+                    };
+                    row.figures.baseline_worth.expected = expected;
+                }
+            }
+            rows.retain(|row| {
+                (overall.is_none() || test.is_special(&row.figures)) && meets_bounds(row, false)
+            });
+            for own in rows.chunk_by_mut(|a, b| a.group == b.group).filter(|_| query.needs_sums()) {
+                self.appraiser.add_sums(self.dataset, scopes[own[0].group].among, own)?;
+            }
+            rows.retain(|row| meets_bounds(row, true));
+            too_personal += rows
+                .extract_if(.., |row| row.figures.worth.customers < least_customers)
+                .count() as u64;
+            list(rows, &mut listed, query)
+        };
+        in_batches(
+            &Rows::of_listed(query, &self.vocabulary, linked),
+            batch_size(self.dataset, query),
+            query,
+            each,
+        )?;
+        self.appraiser.too_personal = too_personal;
+        Ok(listed)
+    }
+
+    /// Counts the pairs that are linked in some group.
+    fn over_all_groups(
+        &mut self,
+        scopes: &[Scope],
+        linked: &Listed,
+    ) -> Result<(Overall, Lease), Error> {
+        let (mut pairs, mut lease) = (HashSet::<Pair>::default(), Lease::default());
+        let add = |batch: &mut Vec<Pair>, row: &Row<'_>| batch.push([row.items[0], row.items[1]]);
+        Chunk::Found(&Rows::of_listed(&Query::pairs(), &self.vocabulary, linked)).for_each_batch(
+            add,
+            |batch| {
+                pairs.extend(batch);
+                cover(&mut lease, 4 * pairs.len())
+            },
+        )?;
+        let pairs = Vec::from_iter(pairs);
+        let mut expected = vec![0.0; pairs.len()];
+        for scope in scopes.iter().filter(|_| !pairs.is_empty()) {
+            let model = self.appraiser.model(self.dataset, scope.among)?;
+            expected.par_iter_mut().zip(&pairs).with_min_len(1024).for_each(
+                |(sum, &[one, other])| {
+                    *sum += model.expected(model.item(one), model.item(other), f64::INFINITY);
+                },
+            );
+        }
+        let counts = self.count(pairs.iter().map(|pair| pair.to_vec()), Selection::All)?;
+        Ok((pairs.into_iter().zip(counts.into_iter().zip(expected)).collect(), lease))
+    }
+}
+
+/// Shows `each` the pairs of one part of a search, in id order, with their counts.
+#[inline]
+fn for_each_pair(found: &Rows<'_>, part: usize, mut each: impl FnMut(Pair, Count)) {
+    let part = found.plain_itemsets(part).expect("the search has no filter");
+    part.for_each(|items, count| each([items[0].min(items[1]), items[0].max(items[1])], count));
+}
+
+/// Does some tasks on all threads, a few at a time, and hands what they give to `take` in order.
+fn in_steps<T: Send>(
+    tasks: usize,
+    task: impl Fn(usize) -> Vec<T> + Sync,
+    mut take: impl FnMut(Vec<T>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let step = (cobasket_memory::slice() >> 20).clamp(1, 32) * rayon::current_num_threads();
+    (0..tasks).step_by(step).try_for_each(|first| {
+        take((first..tasks.min(first + step)).into_par_iter().flat_map_iter(&task).collect())
+    })
+}
+
+fn cover(lease: &mut Lease, pairs: usize) -> Result<(), Error> {
+    let shortage = || Shortage::of_memory("so many pairs", "`--containing ITEM`").into();
+    lease.insist(pairs * BYTES_FOR_A_PAIR).then_some(()).ok_or_else(shortage)
+}

@@ -1,0 +1,112 @@
+//! `--customer` and `--value`: what a row says about a sale besides its items.
+
+use cobasket_common::{MAX_LINE_VALUE, VALUE_UNITS, grouped};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Plan;
+use crate::columns::{find_column, spelling};
+use crate::convention::Convention;
+use crate::error::{InputError, Result, excerpt};
+use crate::options::ReadOptions;
+use crate::syntax::Row;
+use crate::value::{DecimalMark, is_error_mark, is_missing, is_rounded_id};
+
+/// The columns of the customer and of the value.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ReceiptColumns {
+    pub customer: Option<usize>,
+    /// The columns whose product is the value, each with its decimal mark if that is known.
+    factors: Vec<(usize, Option<DecimalMark>)>,
+}
+
+/// The column of `--customer`, and those of `--value`. A name may hold a star.
+pub(crate) fn receipt_columns(
+    names: &[String],
+    options: &ReadOptions,
+) -> Result<(Option<usize>, Vec<usize>)> {
+    let find = |name: &str| find_column(names, name);
+    let factors = |value: &str| {
+        find(value).map_or_else(|_| value.splitn(2, '*').map(find).collect(), |it| Ok(vec![it]))
+    };
+    let customer = options.customer.as_deref().map(find).transpose()?;
+    Ok((customer, options.value.as_deref().map(factors).transpose()?.unwrap_or_default()))
+}
+
+impl ReceiptColumns {
+    pub const NONE: Self = Self { customer: None, factors: Vec::new() };
+
+    pub fn new(
+        names: &[String],
+        options: &ReadOptions,
+        convention: impl Fn(usize) -> Result<Convention>,
+    ) -> Result<Self> {
+        let (customer, factors) = receipt_columns(names, options)?;
+        let factors = factors.into_iter().map(|column| Ok((column, convention(column)?.mark)));
+        Ok(Self { customer, factors: factors.collect::<Result<_>>()? })
+    }
+
+    pub fn factors(&self) -> impl Iterator<Item = usize> + Clone {
+        self.factors.iter().map(|it| it.0)
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> + Clone {
+        self.customer.into_iter().chain(self.factors())
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.customer.is_none() && self.factors.is_empty()
+    }
+}
+
+impl Plan {
+    /// The hash of a row's customer, or 0 if it names none. Among 128 bits no two ids collide, and
+    /// no table of the ids need be kept.
+    pub fn customer_of(&self, row: &Row<'_>) -> Result<u128> {
+        let Some(column) = self.receipt.customer else { return Ok(0) };
+        match row.get(column) {
+            id if id.is_empty() || is_missing(id) || id == "None" => Ok(0),
+            id if is_rounded_id(id) || is_error_mark(id) => {
+                let cause = self.about_cell(row, column, "is an id that a spreadsheet spoilt");
+                Err(cause.hint("exporting the file again with that column as text"))
+            }
+            // pandas writes whole numbers as floats if any is missing.
+            id => Ok(xxh3_128(id.strip_suffix(".0").unwrap_or(id).as_bytes())),
+        }
+    }
+
+    /// The money on a row, in [`VALUE_UNITS`]. A blank is none.
+    #[inline]
+    pub fn value_of(&self, row: &Row<'_>) -> Result<i64> {
+        let Some(&(last, _)) = self.receipt.factors.last() else { return Ok(0) };
+        let mut value = 1.0;
+        for &(column, mark) in &self.receipt.factors {
+            let cell = row.cell(column);
+            let mut readings = cell.numbers(mark).map(|number| number.to_f64());
+            value *= match readings.next() {
+                Some(one) if readings.any(|other| other != one) => {
+                    let cause = self.about_cell(row, column, "has two readings as a number");
+                    return Err(cause.hint("`--decimal point` or `--decimal comma`"));
+                }
+                Some(number) => number,
+                None if cell.is_blank() || is_missing(cell.text) => 0.0,
+                None => {
+                    let cause = self.about_cell(row, column, "is no amount of money");
+                    return Err(self.skippable(cause, column, &cell.spelled()));
+                }
+            };
+        }
+        if value.abs() <= MAX_LINE_VALUE as f64 {
+            return Ok((value * VALUE_UNITS as f64).round() as i64);
+        }
+        let fault = format!("gives a value of more than {}", grouped(MAX_LINE_VALUE));
+        Err(self.about_cell(row, last, &fault))
+    }
+
+    #[cold]
+    fn about_cell(&self, row: &Row<'_>, column: usize, fault: &str) -> InputError {
+        let (cell, name) = (excerpt(&row.cell(column).spelled()), spelling(&self.names, column));
+        InputError::new(format!("{cell} in column {name} {fault}"))
+    }
+}

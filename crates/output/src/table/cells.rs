@@ -1,0 +1,148 @@
+//! The columns of a table for a person, for each kind of result.
+
+use cobasket_common::{Count, grouped, printable};
+use cobasket_patterns::{Answer, Comparison, Figures, Measure, Row};
+
+use super::{capitalised, listed};
+use crate::Style;
+use crate::numbers::{decimals, money, percent, rounded, with_decimals};
+
+/// A heading, and what gives a row's cell.
+pub type Column<'a> = (String, Box<dyn Fn(&Row<'_>) -> String + Sync + 'a>);
+
+fn column<'a>(heading: &str, cell: impl Fn(&Row<'_>) -> String + Sync + 'a) -> Column<'a> {
+    (heading.to_owned(), Box::new(cell))
+}
+
+/// The columns, and how many of them are text.
+pub fn columns<'a>(answer: &'a Answer, style: &Style) -> (Vec<Column<'a>>, usize) {
+    let query = &answer.query;
+    let label = |item| answer.vocabulary.label(item);
+    let left = |heading| column(heading, move |row| listed(row.antecedent_items().map(label)));
+    let right = |heading| column(heading, move |row| listed(row.consequent_items().map(label)));
+    let group =
+        |row: &Row<'_>| printable(answer.groups[row.group].name.as_deref().unwrap_or_default());
+    let mut all = Vec::from_iter(answer.is_grouped().then(|| column("Group", group)));
+    all.extend(match (query.pairs, query.rules) {
+        (Some(pairs), _) => {
+            vec![left("Item"), right(if pairs.apart { "Bought instead of" } else { "Bought with" })]
+        }
+        (_, Some(_)) => vec![left("Baskets with"), right("Also have")],
+        _ => vec![left("Items")],
+    });
+    let texts = all.len();
+    all.extend(match &query.compare {
+        Some(comparison) => changes(answer, style, comparison),
+        None => figures(answer, style),
+    });
+    (all, texts)
+}
+
+fn figures<'a>(answer: &'a Answer, style: &Style) -> Vec<Column<'a>> {
+    use Measure::{AdjustedLift, Confidence, Expected, Lift, Support};
+    let query = &answer.query;
+    let count = |row: &Row<'_>| amount(answer, row.figures.counts.both);
+    // Beside a group's figure stands that of all groups, to show what is special to the group.
+    let (first, usual, compared): (_, &[_], _) = match (query.pairs, query.rules) {
+        (Some(_), _) => (column("Baskets", count), &[Expected, AdjustedLift], AdjustedLift),
+        (_, Some(_)) => {
+            let has_room =
+                !answer.is_grouped() && answer.unlisted_total.is_none_or(|_| !query.basis.is_plain);
+            let usual: &[_] =
+                if has_room { &[Confidence, Lift, Support] } else { &[Confidence, Lift] };
+            (column("How often", |row| how_often(answer, row.figures)), usual, Confidence)
+        }
+        _ => (column("Baskets", count), &[Support], Support),
+    };
+    let mut all = vec![first];
+    for measure in measures(answer, style, usual) {
+        all.push(column(&heading(answer, measure), move |row| shown(measure, row.figures)));
+        if measure == compared && answer.is_grouped() {
+            all.push(column("In chain", move |row| shown(measure, &row.figures.of_baseline())));
+        }
+    }
+    all
+}
+
+fn changes<'a>(
+    answer: &'a Answer,
+    style: &Style,
+    Comparison { from, to }: &Comparison,
+) -> Vec<Column<'a>> {
+    let [from, to] =
+        [from, to].map(|name| name.as_deref().map_or("The rest".to_owned(), printable));
+    let share = |figures: &Figures| match figures.counts.antecedent {
+        Count(0) => "none".to_owned(),
+        baskets => {
+            format!("{} of {}", shown(Measure::Confidence, figures), amount(answer, baskets))
+        }
+    };
+    let mut all = vec![
+        column(&from, move |row| share(&row.figures.of_baseline())),
+        column(&to, move |row| share(row.figures)),
+    ];
+    for measure in measures(answer, style, &[Measure::Change, Measure::P]) {
+        all.push(column(&heading(answer, measure), move |row| match measure.is_of_test() {
+            true => shown(measure, row.figures),
+            false => format!(
+                "{} to {}",
+                shown(measure, &row.figures.of_baseline()),
+                shown(measure, row.figures)
+            ),
+        }));
+    }
+    all
+}
+
+/// The `usual` measures and those that were asked for, each once. A view has room for one of money.
+fn measures(answer: &Answer, style: &Style, usual: &[Measure]) -> Vec<Measure> {
+    let query = &answer.query;
+    let is_crowded_out = |measure: &Measure| {
+        let money = [Measure::ExtraValue, Measure::Value, Measure::BasketValue];
+        let first = money.into_iter().find(|it| style.measures.contains(it));
+        let is_named = style.measures.iter().filter(|it| *it == measure).count() > 1;
+        query.view.is_some() && money.contains(measure) && Some(*measure) != first && !is_named
+    };
+    let asked = style.measures.iter().copied().filter(|it| !is_crowded_out(it));
+    let mut measures = Vec::new();
+    for measure in usual.iter().copied().chain(style.sort).chain(asked) {
+        if measure != Measure::Count && !measures.contains(&measure) {
+            measures.push(measure);
+        }
+    }
+    measures
+}
+
+fn heading(answer: &Answer, measure: Measure) -> String {
+    match answer.query.name_of(measure) {
+        name if measure.is_of_worth() => capitalised(&name.replace('-', " ")),
+        name if measure == Measure::P => name.to_owned(),
+        name => capitalised(name),
+    }
+}
+
+fn amount(answer: &Answer, count: Count) -> String {
+    let unit = answer.query.unit();
+    with_decimals(unit.in_baskets(count), decimals(answer.baskets, unit))
+}
+
+fn how_often(answer: &Answer, figures: &Figures) -> String {
+    format!(
+        "{} of {}",
+        amount(answer, figures.counts.both),
+        amount(answer, figures.counts.antecedent)
+    )
+}
+
+fn shown(measure: Measure, figures: &Figures) -> String {
+    let value = measure.of(figures);
+    match measure {
+        Measure::Support | Measure::Confidence => percent(value),
+        Measure::Customers => grouped(figures.worth.customers),
+        Measure::Expected if value >= 1.0 => with_decimals(value, 1),
+        Measure::Value | Measure::ExtraValue | Measure::BasketValue => money(value),
+        Measure::Change if value.is_finite() => format!("{:+.1}%", 100.0 * value),
+        Measure::P if value < 1e-99 => "<1e-99".to_owned(),
+        _ => rounded(value),
+    }
+}

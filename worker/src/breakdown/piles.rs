@@ -1,0 +1,207 @@
+//! Cuts baskets down to the items of a prefix tree, and puts them into piles.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cobasket_common::Detail;
+use cobasket_input::StoredBatch;
+use cobasket_memory::{Shortage, Stash, Use};
+use rayon::prelude::*;
+
+use super::tree::{NONE, PrefixTree};
+use crate::deriver::Deriver;
+
+/// A pile of customers is sorted in memory, and should fit the cache.
+const PILE_BYTES: usize = 4 << 20;
+
+/// Baskets, in pieces that are on disk if memory is short.
+pub struct Pile {
+    pub kind: PileKind,
+    /// Each basket is its number of items, its items, and unless the pile is of one size, its
+    /// [`Receipt`].
+    pub pieces: Vec<Stash<u32>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PileKind {
+    /// Baskets of this size.
+    Size(usize),
+    /// Baskets that have no customer.
+    Anonymous,
+    /// All the baskets of the customers whose hashes leave this remainder.
+    Customers(usize),
+}
+
+/// A basket as it is read from a pile.
+#[derive(Clone, Copy)]
+pub struct Basket<'a> {
+    pub items: &'a [u32],
+    pub receipt: Receipt<'a>,
+}
+
+/// The words of a basket's customer (4), of its total (4), and of each item's value (2).
+#[derive(Clone, Copy)]
+pub struct Receipt<'a>(&'a [u32]);
+
+impl Receipt<'_> {
+    #[inline]
+    pub fn customer(self) -> u128 {
+        joined(&self.0[..4])
+    }
+
+    #[inline]
+    pub fn total(self) -> i128 {
+        joined(&self.0[4..8]) as i128
+    }
+
+    /// The money on the basket's item at this place.
+    #[inline]
+    pub fn value(self, place: usize) -> i64 {
+        joined(&self.0[8 + 2 * place..][..2]) as i64
+    }
+}
+
+#[inline(always)]
+fn joined(words: &[u32]) -> u128 {
+    words.iter().rev().fold(0, |number, &word| number << 32 | u128::from(word))
+}
+
+#[inline(always)]
+fn words<const N: usize>(number: u128) -> [u32; N] {
+    std::array::from_fn(|place| (number >> (32 * place)) as u32)
+}
+
+/// The baskets of one piece of a pile.
+#[inline]
+pub fn baskets(kind: PileKind, mut piece: &[u32]) -> impl Iterator<Item = Basket<'_>> {
+    std::iter::from_fn(move || {
+        let length = *piece.split_off_first()? as usize;
+        let receipt_words = if matches!(kind, PileKind::Size(_)) { 0 } else { 8 + 2 * length };
+        let items = piece.split_off(..length)?;
+        Some(Basket { items, receipt: Receipt(piece.split_off(..receipt_words)?) })
+    })
+}
+
+pub fn sort(
+    batches: &[Arc<StoredBatch>],
+    deriver: Option<&Deriver>,
+    tree: &PrefixTree,
+    detail: Detail,
+) -> Result<Vec<Pile>, Shortage> {
+    let threads = rayon::current_num_threads();
+    let words: usize = batches.iter().map(|it| 3 * it.entries() + 9 * it.baskets()).sum();
+    let customer_piles =
+        (words * size_of::<u32>()).div_ceil(cobasket_memory::slice().min(PILE_BYTES)).max(1);
+    let sort_share = |batches: &[Arc<StoredBatch>]| {
+        let mut sorter =
+            Sorter::new(deriver, tree, detail, customer_piles.next_multiple_of(threads));
+        batches.iter().try_for_each(|batch| sorter.add(batch))?;
+        sorter.close().map(|()| sorter.closed)
+    };
+    let shares = batches.par_chunks(batches.len().div_ceil(threads).max(1)).map(sort_share);
+
+    // Only the piles of customers must be whole. The rest stay apart, so that threads can share them.
+    let mut piles = BTreeMap::<_, Vec<_>>::new();
+    for (share, pieces) in shares.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
+        for (kind, piece) in pieces {
+            let share = if matches!(kind, PileKind::Customers(_)) { 0 } else { share };
+            piles.entry((kind, share)).or_default().push(piece);
+        }
+    }
+    Ok(piles.into_iter().map(|((kind, _), pieces)| Pile { kind, pieces }).collect())
+}
+
+struct Sorter<'a> {
+    deriver: Option<&'a Deriver>,
+    tree: &'a PrefixTree,
+    detail: Detail,
+    customer_piles: usize,
+    /// For each derived label, its place in the current basket plus 1, or 0.
+    places: Vec<u32>,
+    open: BTreeMap<PileKind, Vec<u32>>,
+    closed: Vec<(PileKind, Stash<u32>)>,
+}
+
+impl<'a> Sorter<'a> {
+    fn new(
+        deriver: Option<&'a Deriver>,
+        tree: &'a PrefixTree,
+        detail: Detail,
+        customer_piles: usize,
+    ) -> Self {
+        let places = vec![0; deriver.map_or(0, |_| tree.labels())];
+        let (open, closed) = Default::default();
+        Sorter { deriver, tree, detail, customer_piles, places, open, closed }
+    }
+
+    fn add(&mut self, batch: &StoredBatch) -> Result<(), Shortage> {
+        let (receipts, batch) = (batch.receipts()?, batch.read()?);
+        let mut lines: Vec<(u32, i64)> = Vec::new();
+        for (basket, span) in batch.spans().enumerate() {
+            let read =
+                span.map(|at| (batch.label_of[batch.codes[at] as usize], receipts.value(at)));
+            lines.clear();
+            let total = self.derive(read, &mut lines) + i128::from(receipts.other_value(basket));
+            let (size, customer) = (lines.len(), receipts.customer(basket));
+            lines.retain_mut(|(label, _)| {
+                *label = self.tree.item(*label);
+                *label != NONE
+            });
+            if lines.is_empty() && self.tree.nodes[0].itemset == NONE {
+                continue;
+            }
+            let kind = match (self.detail, customer) {
+                (Detail::Sizes, _) => PileKind::Size(size),
+                (_, 0) => PileKind::Anonymous,
+                _ => PileKind::Customers(customer as usize % self.customer_piles),
+            };
+            let pile = self.open.entry(kind).or_default();
+            pile.push(lines.len() as u32);
+            pile.extend(lines.iter().map(|line| line.0));
+            if self.detail != Detail::Sizes {
+                pile.extend([customer, total as u128].into_iter().flat_map(words::<4>));
+                pile.extend(lines.iter().flat_map(|line| words::<2>(line.1 as u128)));
+            }
+        }
+        let bytes: usize = self.open.values().map(|pile| size_of_val(&pile[..])).sum();
+        if bytes > cobasket_memory::slice().min(4 * PILE_BYTES) { self.close() } else { Ok(()) }
+    }
+
+    /// Fills `lines` with the labels that are mined, each once and with its value. Returns their money.
+    #[inline]
+    fn derive(
+        &mut self,
+        read: impl Iterator<Item = (u32, i64)>,
+        lines: &mut Vec<(u32, i64)>,
+    ) -> i128 {
+        let Some(deriver) = self.deriver else {
+            lines.extend(read);
+            return lines.iter().map(|line| i128::from(line.1)).sum();
+        };
+        let mut total = 0;
+        for (old, value) in read {
+            let targets = deriver.targets(old);
+            // A product's ancestors have its value too, which the basket took only once.
+            total += if targets.is_empty() { 0 } else { i128::from(value) };
+            for &label in targets {
+                let place = &mut self.places[label as usize];
+                if *place == 0 {
+                    lines.push((label, 0));
+                    *place = lines.len() as u32;
+                }
+                let sum = &mut lines[*place as usize - 1].1;
+                *sum = sum.saturating_add(value);
+            }
+        }
+        lines.iter().for_each(|line| self.places[line.0 as usize] = 0);
+        total
+    }
+
+    fn close(&mut self) -> Result<(), Shortage> {
+        for (kind, mut piece) in std::mem::take(&mut self.open) {
+            piece.shrink_to_fit();
+            self.closed.push((kind, Stash::new(piece, Use::Index)?));
+        }
+        Ok(())
+    }
+}
