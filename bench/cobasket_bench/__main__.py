@@ -9,10 +9,12 @@ from .process import RunError
 from .programs.cobasket import Cobasket, build
 from .report import describe_set_up
 from .suites.awkward import awkward
+from .suites.chance import chance
 from .suites.formats import formats
 from .suites.kinds import kinds
 from .suites.measures import measures
 from .suites.mining import closed, cluster, generated, itemsets, maximal, rules, tiny, tls
+from .suites.pairs import pairs
 from .suites.python import python
 from .suites.sales import sales
 from .suites.spark import spark
@@ -21,7 +23,7 @@ from .suites.suite import Findings, Setting
 from .suites.thin import thin
 
 RACES = (itemsets, closed, maximal, rules, generated, cluster, tls, formats, sales, kinds)
-OTHERS = (tiny, growth, crowd, link, thin, large, awkward, python, spark, measures)
+OTHERS = (pairs, tiny, growth, crowd, link, thin, large, awkward, python, spark, measures, chance)
 SUITES = {suite.__name__: suite for suite in (*RACES, *OTHERS)}
 
 

@@ -44,12 +44,11 @@ impl Appraiser {
     /// How some baskets and their items are spread over the sizes.
     pub fn model(&mut self, dataset: &Dataset, among: Selection) -> Result<&SizeModel, Error> {
         if self.model.take_if(|known| known.0 != among).is_some() || self.model.is_none() {
-            let (held, mut model, mut lease) =
-                (dataset.counts_among(among)?.0, SizeModel::default(), Lease::default());
+            let (held, mut lease) = (dataset.counts_among(among)?.0, Lease::default());
+            let mut model = SizeModel::new(held.iter().map(|&(place, _)| self.ids[place]));
             let itemsets: Itemsets = held.iter().map(|&(place, _)| [self.labels[place]]).collect();
             dataset.count_distinct_by_size(itemsets, among, |size, counts| {
-                let counts = counts.iter().map(|&(item, count)| (self.ids[held[item].0], count));
-                let kept = counts.clone().filter(|it| it.0.is_some()).count();
+                let kept = model.add_size(size, counts);
                 if !lease.insist(lease.bytes() + kept * SizeModel::BYTES_FOR_A_COUNT) {
                     return Err(Shortage::of_memory(
                         "the count of each item at each size of basket",
@@ -57,7 +56,6 @@ impl Appraiser {
                     )
                     .into());
                 }
-                model.add_size(size, counts);
                 Ok(())
             })?;
             model.finish();

@@ -213,7 +213,9 @@ class Dataset:
 
     def itemsets(self, **options: Any) -> Itemsets:
         """As `cobasket.itemsets`, without the options that `load` takes."""
-        found, notes = run(self._loaded.mine, "itemsets", keywords=self._keywords(itemsets, options))
+        found, notes = run(
+            self._loaded.mine, "itemsets", keywords=self._keywords(itemsets, options)
+        )
         return Itemsets(found, self.notes + notes)
 
     def rules(self, **options: Any) -> Rules:

@@ -27,6 +27,7 @@ def command_line(*words):
     [
         (cobasket.itemsets, _options.MiningOptions, {"summary"}),
         (cobasket.rules, _options.MiningOptions, {"summary"}),
+        (cobasket.pairs, _options.MiningOptions, {"summary"}),
         (cobasket.inspect, _options.LoadOptions, set()),
         (cobasket.recommend, _options.ReadOptions, {"output", "format"}),
     ],

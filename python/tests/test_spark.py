@@ -128,6 +128,20 @@ def test_long_rows_are_gathered_by_key(spark):
     assert rows_of(found.toArrow()) == rows_of(cobasket.rules(baskets, **options).to_arrow()) != []
 
 
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [("pairs", {}), ("compare", {"by": "store", "to": "harbour", "max_length": 2})],
+)
+def test_findings_count_each_customer_once(spark, shop, command, options):
+    till = shop.with_name("till.csv")
+    worth = {"customer": "customer", "value": "quantity * price"}
+    options = {"basket": "receipt", "item": "product", **worth, **options}
+    frame = spark.read.csv(str(till), header=True, inferSchema=True)
+    found = getattr(cobasket.spark, command)(frame.filter("quantity > 0"), **options).toArrow()
+    here = getattr(cobasket, command)(till, where="quantity>0", **options).to_arrow()
+    assert sorted(found.to_pylist(), key=str) == sorted(here.to_pylist(), key=str) != []
+
+
 def test_equal_baskets_all_count_and_leave_a_worker_empty(spark):
     half = spark.range(5).selectExpr("array(2, 1, 2) AS items")
     model = FPGrowth(minSupport=1).fit(half.union(half))

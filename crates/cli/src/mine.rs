@@ -96,7 +96,7 @@ fn closing_line(found: &Found, is_preview: bool, started: Instant) -> Result<Str
     Ok(match kept < total && !answer.query.count_only {
         true if is_preview => {
             let shown = match answer.unlisted_total {
-                Some(_) => format!("{kept} that differ"),
+                Some(_) => counted(kept, "distinct finding"),
                 None => format!("the {kept} best"),
             };
             format!("{line}\nshowed {shown}; -o {noun}s.csv saves them all")

@@ -161,6 +161,7 @@ impl<'a> PairWriter<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn add_receipt(&mut self, row: &Row<'_>, is_same_key: bool) -> Result<()> {
         let plan = self.columns.plan;
         let mut write = |number: &[u8]| {

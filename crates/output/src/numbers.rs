@@ -35,10 +35,10 @@ pub fn percent(share: f64) -> String {
     format!("{:.*}%", decimals as usize, if share < 1.0 { percent.min(99.9) } else { percent })
 }
 
-/// An amount of money, to two decimals.
+/// An amount of money, to two decimals. That of no basket is undefined.
 pub fn money(amount: f64) -> String {
     match amount {
-        _ if !amount.is_finite() => rounded(amount),
+        _ if !amount.is_finite() => "none".to_owned(),
         ..=-0.005 => format!("-{}", with_decimals(-amount, 2)),
         ..0.005 => "0.00".to_owned(),
         _ => with_decimals(amount, 2),

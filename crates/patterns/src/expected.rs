@@ -6,16 +6,18 @@
 
 use cobasket_common::ItemId;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 /// A profile that has at least one in this many of the sizes in its range gets a cell for each.
 const LEAST_DENSITY: usize = 3;
 
 /// How some baskets and their items are spread over the sizes.
-#[derive(Default)]
 pub struct SizeModel {
     /// In order of size.
     strata: Vec<Stratum>,
-    items: HashMap<ItemId, Profile>,
+    /// The place in `profiles` of each item that has one. A group may have few of the items.
+    places: HashMap<ItemId, usize>,
+    profiles: Vec<Profile>,
 }
 
 /// The baskets of one size.
@@ -48,36 +50,50 @@ impl SizeModel {
     /// About the bytes that one count by size takes.
     pub const BYTES_FOR_A_COUNT: usize = 2 * size_of::<Cell>();
 
-    /// Adds the baskets of a larger size than any so far, by the count of every item that they hold.
-    /// An item needs an id only if it will be asked about.
-    pub fn add_size(
-        &mut self,
-        size: usize,
-        counts: impl Iterator<Item = (Option<ItemId>, u64)> + Clone,
-    ) {
-        let baskets = counts.clone().map(|it| it.1).sum::<u64>() / size.max(1) as u64;
-        let mut variance = 0;
-        for (item, count) in counts {
-            let misses = baskets.saturating_sub(count);
+    /// A model for some items, of which those with an id can be asked about.
+    pub fn new(ids: impl Iterator<Item = Option<ItemId>>) -> SizeModel {
+        let ids: Vec<_> = ids.collect();
+        let places = ids.iter().enumerate().filter_map(|(place, &id)| Some((id?, place))).collect();
+        let profiles =
+            ids.iter().map(|id| Profile { length: id.iter().len(), cells: Vec::new() }).collect();
+        SizeModel { strata: Vec::new(), places, profiles }
+    }
+
+    /// Adds the baskets of a larger size than any so far, by the place and the count of every item
+    /// that they hold. Returns how many of those counts it keeps.
+    pub fn add_size(&mut self, size: usize, counts: &[(usize, u64)]) -> usize {
+        let baskets = counts.iter().map(|it| it.1).sum::<u64>() / size.max(1) as u64;
+        let (mut variance, mut kept) = (0, 0);
+        for &(place, count) in counts {
+            let (misses, profile) = (baskets.saturating_sub(count), &mut self.profiles[place]);
             variance += u128::from(count) * u128::from(misses);
-            let cell =
-                Cell { stratum: self.strata.len(), count: count as f64, misses: misses as f64 };
-            item.into_iter().for_each(|item| self.items.entry(item).or_default().cells.push(cell));
+            if profile.length > 0 {
+                profile.cells.push(Cell {
+                    stratum: self.strata.len(),
+                    count: count as f64,
+                    misses: misses as f64,
+                });
+                kept += 1;
+            }
         }
         let (baskets, variance) = (baskets as f64, variance.max(1) as f64);
         self.strata.push(Stratum { size, baskets, variance, scale: 1.0 / (baskets * variance) });
+        kept
     }
 
     /// Call it after the last size.
     pub fn finish(&mut self) {
-        self.items.values_mut().for_each(|it| *it = Profile::new(1, std::mem::take(&mut it.cells)));
+        self.profiles
+            .par_iter_mut()
+            .with_min_len(1024)
+            .for_each(|it| *it = Profile::new(1, std::mem::take(&mut it.cells)));
     }
 
     /// The profile of one item.
     #[inline]
     pub fn item(&self, item: ItemId) -> &Profile {
         static ABSENT: Profile = Profile { length: 1, cells: Vec::new() };
-        self.items.get(&item).unwrap_or(&ABSENT)
+        self.places.get(&item).map_or(&ABSENT, |&place| &self.profiles[place])
     }
 
     /// The profile of some items, from their count at each size, in order of size.

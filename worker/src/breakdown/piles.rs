@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cobasket_common::Detail;
 use cobasket_input::StoredBatch;
-use cobasket_memory::{Shortage, Stash, Use};
+use cobasket_memory::{Pod, Shortage, Stash, Use, cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 
 use super::tree::{NONE, PrefixTree};
@@ -28,7 +28,7 @@ pub enum PileKind {
     Size(usize),
     /// Baskets that have no customer.
     Anonymous,
-    /// All the baskets of the customers whose hashes leave this remainder.
+    /// All the baskets of some customers, who are chosen by their hashes.
     Customers(usize),
 }
 
@@ -51,24 +51,21 @@ impl Receipt<'_> {
 
     #[inline]
     pub fn total(self) -> i128 {
-        joined(&self.0[4..8]) as i128
+        joined(&self.0[4..8])
     }
 
     /// The money on the basket's item at this place.
     #[inline]
     pub fn value(self, place: usize) -> i64 {
-        joined(&self.0[8 + 2 * place..][..2]) as i64
+        joined(&self.0[8 + 2 * place..][..2])
     }
 }
 
 #[inline(always)]
-fn joined(words: &[u32]) -> u128 {
-    words.iter().rev().fold(0, |number, &word| number << 32 | u128::from(word))
-}
-
-#[inline(always)]
-fn words<const N: usize>(number: u128) -> [u32; N] {
-    std::array::from_fn(|place| (number >> (32 * place)) as u32)
+fn joined<T: Pod + Default>(words: &[u32]) -> T {
+    let mut number = [T::default()];
+    cast_slice_mut(&mut number).copy_from_slice(words);
+    number[0]
 }
 
 /// The baskets of one piece of a pile.
@@ -114,11 +111,14 @@ pub fn sort(
 struct Sorter<'a> {
     deriver: Option<&'a Deriver>,
     tree: &'a PrefixTree,
-    detail: Detail,
+    are_by_size: bool,
     customer_piles: usize,
-    /// For each derived label, its place in the current basket plus 1, or 0.
+    /// The labels of the current basket as it is mined, each once and with its value.
+    lines: Vec<(u32, i64)>,
+    /// For each derived label, its place in `lines` plus 1, or 0.
     places: Vec<u32>,
-    open: BTreeMap<PileKind, Vec<u32>>,
+    /// By size; or the anonymous pile, and then those of customers.
+    open: Vec<Vec<u32>>,
     closed: Vec<(PileKind, Stash<u32>)>,
 }
 
@@ -130,50 +130,50 @@ impl<'a> Sorter<'a> {
         customer_piles: usize,
     ) -> Self {
         let places = vec![0; deriver.map_or(0, |_| tree.labels())];
-        let (open, closed) = Default::default();
-        Sorter { deriver, tree, detail, customer_piles, places, open, closed }
+        let (are_by_size, (lines, open, closed)) = (detail == Detail::Sizes, Default::default());
+        Sorter { deriver, tree, are_by_size, customer_piles, lines, places, open, closed }
     }
 
     fn add(&mut self, batch: &StoredBatch) -> Result<(), Shortage> {
         let (receipts, batch) = (batch.receipts()?, batch.read()?);
-        let mut lines: Vec<(u32, i64)> = Vec::new();
+        let (codes, wants_all) = (&batch.codes[..], self.tree.nodes[0].itemset != NONE);
         for (basket, span) in batch.spans().enumerate() {
-            let read =
-                span.map(|at| (batch.label_of[batch.codes[at] as usize], receipts.value(at)));
-            lines.clear();
-            let total = self.derive(read, &mut lines) + i128::from(receipts.other_value(basket));
-            let (size, customer) = (lines.len(), receipts.customer(basket));
-            lines.retain_mut(|(label, _)| {
-                *label = self.tree.item(*label);
-                *label != NONE
-            });
-            if lines.is_empty() && self.tree.nodes[0].itemset == NONE {
+            let read = span.map(|at| (batch.label_of[codes[at] as usize], receipts.value(at)));
+            let total = self.derive(read) + i128::from(receipts.other_value(basket));
+            let (size, customer, mut kept) = (self.lines.len(), receipts.customer(basket), 0);
+            // Each line is written before it is judged, which spares a branch that is hard to foresee.
+            for place in 0..size {
+                let (label, value) = self.lines[place];
+                let item = self.tree.item(label);
+                self.lines[kept] = (item, value);
+                kept += usize::from(item != NONE);
+            }
+            if kept == 0 && !wants_all {
                 continue;
             }
-            let kind = match (self.detail, customer) {
-                (Detail::Sizes, _) => PileKind::Size(size),
-                (_, 0) => PileKind::Anonymous,
-                _ => PileKind::Customers(customer as usize % self.customer_piles),
+            let place = match customer {
+                _ if self.are_by_size => size,
+                0 => 0,
+                _ => 1 + customer as usize % self.customer_piles,
             };
-            let pile = self.open.entry(kind).or_default();
-            pile.push(lines.len() as u32);
+            self.open.resize_with(self.open.len().max(place + 1), Vec::new);
+            let (pile, lines) = (&mut self.open[place], &self.lines[..kept]);
+            pile.push(kept as u32);
             pile.extend(lines.iter().map(|line| line.0));
-            if self.detail != Detail::Sizes {
-                pile.extend([customer, total as u128].into_iter().flat_map(words::<4>));
-                pile.extend(lines.iter().flat_map(|line| words::<2>(line.1 as u128)));
+            if !self.are_by_size {
+                pile.extend_from_slice(cast_slice(&[customer, total as u128]));
+                lines.iter().for_each(|line| pile.extend_from_slice(cast_slice(&[line.1])));
             }
         }
-        let bytes: usize = self.open.values().map(|pile| size_of_val(&pile[..])).sum();
+        let bytes: usize = self.open.iter().map(|pile| size_of_val(&pile[..])).sum();
         if bytes > cobasket_memory::slice().min(4 * PILE_BYTES) { self.close() } else { Ok(()) }
     }
 
-    /// Fills `lines` with the labels that are mined, each once and with its value. Returns their money.
+    /// Fills `lines` from the labels that were read. Returns the money on them.
     #[inline]
-    fn derive(
-        &mut self,
-        read: impl Iterator<Item = (u32, i64)>,
-        lines: &mut Vec<(u32, i64)>,
-    ) -> i128 {
+    fn derive(&mut self, read: impl Iterator<Item = (u32, i64)>) -> i128 {
+        let Sorter { lines, places, .. } = self;
+        lines.clear();
         let Some(deriver) = self.deriver else {
             lines.extend(read);
             return lines.iter().map(|line| i128::from(line.1)).sum();
@@ -184,7 +184,7 @@ impl<'a> Sorter<'a> {
             // A product's ancestors have its value too, which the basket took only once.
             total += if targets.is_empty() { 0 } else { i128::from(value) };
             for &label in targets {
-                let place = &mut self.places[label as usize];
+                let place = &mut places[label as usize];
                 if *place == 0 {
                     lines.push((label, 0));
                     *place = lines.len() as u32;
@@ -193,12 +193,18 @@ impl<'a> Sorter<'a> {
                 *sum = sum.saturating_add(value);
             }
         }
-        lines.iter().for_each(|line| self.places[line.0 as usize] = 0);
+        lines.iter().for_each(|line| places[line.0 as usize] = 0);
         total
     }
 
     fn close(&mut self) -> Result<(), Shortage> {
-        for (kind, mut piece) in std::mem::take(&mut self.open) {
+        for (place, pile) in self.open.iter_mut().enumerate().filter(|it| !it.1.is_empty()) {
+            let kind = match place {
+                size if self.are_by_size => PileKind::Size(size),
+                0 => PileKind::Anonymous,
+                number => PileKind::Customers(number),
+            };
+            let mut piece = std::mem::take(pile);
             piece.shrink_to_fit();
             self.closed.push((kind, Stash::new(piece, Use::Index)?));
         }

@@ -67,8 +67,13 @@ impl KeyedItems {
     /// Adds a value or a customer to the last row of a partition. Its length says which it is.
     #[inline]
     pub fn push_number(&mut self, partition: usize, number: &[u8]) -> Option<()> {
-        let code = [VALUE, CUSTOMER].into_iter().find(|&it| number_bytes(it) == number.len())?;
-        write_row(&mut self.partitions[partition], &[], 0, code, number);
+        let rows = &mut self.partitions[partition];
+        // With its length known, the number is copied without a call.
+        match number.len() {
+            8 => write_row(rows, &[], 0, VALUE, &number[..8]),
+            16 => write_row(rows, &[], 0, CUSTOMER, &number[..16]),
+            _ => return None,
+        }
         Some(())
     }
 

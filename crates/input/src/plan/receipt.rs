@@ -10,7 +10,7 @@ use crate::convention::Convention;
 use crate::error::{InputError, Result, excerpt};
 use crate::options::ReadOptions;
 use crate::syntax::Row;
-use crate::value::{DecimalMark, is_error_mark, is_missing, is_rounded_id};
+use crate::value::{DecimalMark, Typed, is_error_mark, is_missing, is_rounded_id};
 
 /// The columns of the customer and of the value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -77,31 +77,44 @@ impl Plan {
     }
 
     /// The money on a row, in [`VALUE_UNITS`]. A blank is none.
-    #[inline]
+    #[inline(always)]
     pub fn value_of(&self, row: &Row<'_>) -> Result<i64> {
         let Some(&(last, _)) = self.receipt.factors.last() else { return Ok(0) };
         let mut value = 1.0;
         for &(column, mark) in &self.receipt.factors {
-            let cell = row.cell(column);
-            let mut readings = cell.numbers(mark).map(|number| number.to_f64());
-            value *= match readings.next() {
-                Some(one) if readings.any(|other| other != one) => {
-                    let cause = self.about_cell(row, column, "has two readings as a number");
-                    return Err(cause.hint("`--decimal point` or `--decimal comma`"));
-                }
-                Some(number) => number,
-                None if cell.is_blank() || is_missing(cell.text) => 0.0,
-                None => {
-                    let cause = self.about_cell(row, column, "is no amount of money");
-                    return Err(self.skippable(cause, column, &cell.spelled()));
-                }
+            value *= match row.cell(column).typed {
+                Some(Typed::Number(number)) => number.to_f64(),
+                _ => self.number_in_text(row, column, mark)?,
             };
         }
         if value.abs() <= MAX_LINE_VALUE as f64 {
-            return Ok((value * VALUE_UNITS as f64).round() as i64);
+            // The cast cuts towards 0, so this rounds, and without the call that `round` would make.
+            return Ok((value * VALUE_UNITS as f64 + 0.5_f64.copysign(value)) as i64);
         }
         let fault = format!("gives a value of more than {}", grouped(MAX_LINE_VALUE));
         Err(self.about_cell(row, last, &fault))
+    }
+
+    fn number_in_text(
+        &self,
+        row: &Row<'_>,
+        column: usize,
+        mark: Option<DecimalMark>,
+    ) -> Result<f64> {
+        let cell = row.cell(column);
+        let mut readings = cell.numbers(mark).map(|number| number.to_f64());
+        match readings.next() {
+            Some(one) if readings.any(|other| other != one) => {
+                let cause = self.about_cell(row, column, "has two readings as a number");
+                Err(cause.hint("`--decimal point` or `--decimal comma`"))
+            }
+            Some(number) => Ok(number),
+            None if cell.is_blank() || is_missing(cell.text) => Ok(0.0),
+            None => {
+                let cause = self.about_cell(row, column, "is no amount of money");
+                Err(self.skippable(cause, column, &cell.spelled()))
+            }
+        }
     }
 
     #[cold]

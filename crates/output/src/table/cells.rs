@@ -58,10 +58,21 @@ fn figures<'a>(answer: &'a Answer, style: &Style) -> Vec<Column<'a>> {
     for measure in measures(answer, style, usual) {
         all.push(column(&heading(answer, measure), move |row| shown(measure, row.figures)));
         if measure == compared && answer.is_grouped() {
-            all.push(column("In chain", move |row| shown(measure, &row.figures.of_baseline())));
+            all.push(match query.pairs {
+                Some(_) => column("Elsewhere", |row| elsewhere(row.figures)),
+                None => column("In chain", move |row| shown(measure, &row.figures.of_baseline())),
+            });
         }
     }
     all
+}
+
+/// A pair's adjusted lift in the other groups.
+fn elsewhere(Figures { counts, baseline, worth, baseline_worth, .. }: &Figures) -> String {
+    match baseline.both.0.saturating_sub(counts.both.0) {
+        0 => "never".to_owned(),
+        count => rounded(count as f64 / (baseline_worth.expected - worth.expected)),
+    }
 }
 
 fn changes<'a>(
@@ -99,7 +110,8 @@ fn measures(answer: &Answer, style: &Style, usual: &[Measure]) -> Vec<Measure> {
     let query = &answer.query;
     let is_crowded_out = |measure: &Measure| {
         let money = [Measure::ExtraValue, Measure::Value, Measure::BasketValue];
-        let first = money.into_iter().find(|it| style.measures.contains(it));
+        let shown = &money[usize::from(query.compare.is_some())..];
+        let first = shown.iter().copied().find(|it| style.measures.contains(it));
         let is_named = style.measures.iter().filter(|it| *it == measure).count() > 1;
         query.view.is_some() && money.contains(measure) && Some(*measure) != first && !is_named
     };
