@@ -1,7 +1,7 @@
 //! Gives results the figures that only the baskets know, and applies the filters on those.
 
-use cobasket_common::{Count, Error, ItemId, Itemsets, LabelIndex, Selection, VALUE_UNITS};
-use cobasket_memory::{Lease, Shortage};
+use cobasket_common::{Count, Error, ItemId, LabelIndex, Selection, VALUE_UNITS};
+use cobasket_memory::Lease;
 use cobasket_patterns::{
     Chunk, CriticalValues, Figures, Listed, Measure, OwnedRow, Profile, Query, Row, Rows,
     SizeModel, ln_poisson_upper,
@@ -44,21 +44,11 @@ impl Appraiser {
     /// How some baskets and their items are spread over the sizes.
     pub fn model(&mut self, dataset: &Dataset, among: Selection) -> Result<&SizeModel, Error> {
         if self.model.take_if(|known| known.0 != among).is_some() || self.model.is_none() {
-            let (held, mut lease) = (dataset.counts_among(among)?.0, Lease::default());
-            let mut model = SizeModel::new(held.iter().map(|&(place, _)| self.ids[place]));
-            let itemsets: Itemsets = held.iter().map(|&(place, _)| [self.labels[place]]).collect();
-            dataset.count_distinct_by_size(itemsets, among, |size, counts| {
-                let kept = model.add_size(size, counts);
-                if !lease.insist(lease.bytes() + kept * SizeModel::BYTES_FOR_A_COUNT) {
-                    return Err(Shortage::of_memory(
-                        "the count of each item at each size of basket",
-                        "a higher `--min-count`",
-                    )
-                    .into());
-                }
-                Ok(())
-            })?;
-            model.finish();
+            let places = Vec::from_iter(dataset.counts_among(among)?.0.into_iter().map(|it| it.0));
+            let (counts, lease) = dataset
+                .count_by_size(places.iter().map(|&it| [self.labels[it]]).collect(), among)?;
+            let model =
+                SizeModel::new(&Vec::from_iter(places.iter().map(|&it| self.ids[it])), &counts);
             self.model = Some((among, model, lease));
         }
         Ok(&self.model.as_ref().expect("it was just made").1)
@@ -158,10 +148,9 @@ impl Appraiser {
                 [place(it.antecedent_items().collect()), place(it.consequent_items().collect())]
             })
             .collect();
-        dataset.count_by_size(asked, among, |size, counts| {
-            counts.iter().for_each(|&(side, count)| long_sides[side].1.push((size, count)));
-            Ok(())
-        })?;
+        for (size, counts) in dataset.count_by_size(asked.itemsets, among)?.0 {
+            counts.into_iter().for_each(|(side, count)| long_sides[side].1.push((size, count)));
+        }
 
         let model = self.model(dataset, among)?;
         let profiles: Vec<Profile> = long_sides

@@ -3,7 +3,10 @@
 use cobasket_common::{
     BreakdownRequest, Count, Detail, Error, Itemsets, LabelIndex, Selection, Sums,
 };
+use cobasket_memory::{Lease, Shortage};
+use cobasket_patterns::{CountsBySize, SizeModel};
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use crate::dataset::Dataset;
 
@@ -17,7 +20,8 @@ const BYTES_FOR_A_CELL: usize = 64;
 #[derive(Default)]
 pub struct Asked {
     places: HashMap<Box<[LabelIndex]>, usize>,
-    itemsets: Itemsets,
+    /// In the order in which they were added.
+    pub itemsets: Itemsets,
     /// For each, a number of baskets that its count does not pass.
     most: Vec<Count>,
 }
@@ -51,27 +55,16 @@ impl Dataset {
         (asked, places)
     }
 
-    /// Shows `each` every size of basket in order, with the place and the count of each itemset that
-    /// baskets of that size hold.
+    /// Counts distinct itemsets among the baskets of each size.
     pub fn count_by_size(
-        &self,
-        asked: Asked,
-        among: Selection,
-        each: impl FnMut(usize, &[(usize, u64)]) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        self.count_distinct_by_size(asked.itemsets, among, each)
-    }
-
-    pub(crate) fn count_distinct_by_size(
         &self,
         itemsets: Itemsets,
         among: Selection,
-        mut each: impl FnMut(usize, &[(usize, u64)]) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        if itemsets.is_empty() {
-            return Ok(());
+    ) -> Result<(CountsBySize, Lease), Error> {
+        let (asked, mut lease) = (itemsets.len(), Lease::default());
+        if asked == 0 {
+            return Ok((Vec::new(), lease));
         }
-        let (mut counts, mut held) = (vec![0; itemsets.len()], Vec::new());
         let reply = self.cluster.break_down(&BreakdownRequest {
             itemsets,
             among,
@@ -79,17 +72,26 @@ impl Dataset {
         })?;
         let mut sizes: Vec<_> = reply.by_key().collect();
         sizes.sort_unstable_by_key(|it| it.0);
-        for alike in sizes.chunk_by(|a, b| a.0 == b.0) {
-            for &(itemset, count) in alike.iter().flat_map(|it| it.1) {
-                held.extend((counts[itemset as usize] == 0).then_some((itemset as usize, 0)));
-                counts[itemset as usize] += u64::from(count);
-            }
-            held.iter_mut()
-                .for_each(|(itemset, count)| *count = std::mem::take(&mut counts[*itemset]));
-            each(alike[0].0 as usize, &held)?;
-            held.clear();
+        let sizes: Vec<_> = sizes.chunk_by(|a, b| a.0 == b.0).collect();
+        let add_up = |counts: &mut Vec<u64>, alike: &&[(u128, &[(u32, u32)])]| {
+            alike
+                .iter()
+                .flat_map(|it| it.1)
+                .for_each(|&(itemset, count)| counts[itemset as usize] += u64::from(count));
+            let held = counts.iter_mut().map(std::mem::take).enumerate().filter(|it| it.1 > 0);
+            (alike[0].0 as usize, held.collect())
+        };
+        let counts: CountsBySize = sizes.par_iter().map_init(|| vec![0; asked], add_up).collect();
+        match lease.insist(
+            counts.iter().map(|it| it.1.len()).sum::<usize>() * SizeModel::BYTES_FOR_A_COUNT,
+        ) {
+            true => Ok((counts, lease)),
+            false => Err(Shortage::of_memory(
+                "the count of each item at each size of basket",
+                "`--roll-up COL`",
+            )
+            .into()),
         }
-        Ok(())
     }
 
     /// The sums of each itemset. In stores, its customers are the sum of each store's.

@@ -5,6 +5,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Write;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 use cobasket_memory::{Shortage, Watch, report_overdraft};
@@ -13,7 +14,7 @@ use mimalloc::MiMalloc;
 /// The least limit under which freed memory is kept for a while, and huge pages are used.
 const LEAST_ROOMY_LIMIT: u64 = 1 << 30;
 
-const LEAST_INPUT_FOR_HUGE_PAGES: u64 = 16 << 20;
+static LEAST_INPUT_FOR_HUGE_PAGES: AtomicU64 = AtomicU64::new(16 << 20);
 
 /// mimalloc's `mi_option_purge_delay`, which its bindings do not name.
 const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
@@ -66,10 +67,16 @@ pub fn start_with_small_pages() {
 
 /// Huge pages speed up the scattered reads of a large run. Another program's process is left alone.
 pub fn choose_page_size(input_bytes: Option<u64>) {
-    let is_large = input_bytes.is_none_or(|bytes| bytes >= LEAST_INPUT_FOR_HUGE_PAGES);
+    let is_large =
+        input_bytes.is_none_or(|bytes| bytes >= LEAST_INPUT_FOR_HUGE_PAGES.load(Relaxed));
     if HAD_HUGE_PAGES.get() == Some(&true) && is_large && is_roomy() {
         allow_huge_pages(true);
     }
+}
+
+/// For a run that will take several times the usual memory for its input.
+pub fn use_huge_pages_sooner() {
+    LEAST_INPUT_FOR_HUGE_PAGES.store(4 << 20, Relaxed);
 }
 
 fn is_roomy() -> bool {

@@ -11,7 +11,7 @@ use cobasket_patterns::Group;
 
 use crate::args::{MiningArgs, file_or_stdout, target};
 use crate::logging::say;
-use crate::memory::take_over_process;
+use crate::memory::{take_over_process, use_huge_pages_sooner};
 
 /// `has_confidence` is whether one was typed.
 pub fn run(
@@ -35,6 +35,9 @@ pub fn run(
         format: Some(target.format),
         ..Outputs::files(file.into_iter().chain(args.output.summary.as_deref()))
     };
+    if query.pairs.is_some() || options.input.reads_receipts() {
+        use_huge_pages_sooner();
+    }
     take_over_process(options.cluster.prepare()?)?;
     let mut found = cobasket_core::mine(args.data.data(), options, &query, &outputs, session)?;
 

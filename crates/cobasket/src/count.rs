@@ -104,10 +104,9 @@ fn in_groups(
 
 fn by_size(dataset: &coordinator::Dataset, itemsets: &[Itemset]) -> Result<Vec<Counted>, Error> {
     let ((asked, places), mut all) = (dataset.ask_for(itemsets), HashMap::new());
-    dataset.count_by_size(asked, dataset.selection(None), |size, counts| {
-        all.extend(counts.iter().map(|&(place, count)| ((size as u32, place), count)));
-        Ok(())
-    })?;
+    for (size, counts) in dataset.count_by_size(asked.itemsets, dataset.selection(None))?.0 {
+        all.extend(counts.into_iter().map(|(place, count)| ((size as u32, place), count)));
+    }
     let of_size = |(&size, baskets): (&u32, &Count)| {
         let count = |place: &Option<usize>| {
             place.and_then(|it| all.get(&(size, it))).map_or(0, |&it| it.min(baskets.0)) as f64

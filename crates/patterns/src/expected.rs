@@ -11,13 +11,18 @@ use rayon::prelude::*;
 /// A profile that has at least one in this many of the sizes in its range gets a cell for each.
 const LEAST_DENSITY: usize = 3;
 
+/// The lists of so many items stay in cache while they are filled.
+const ITEMS_IN_A_SHARE: usize = 1024;
+
+/// Each size of basket in order, with the place and the count of each itemset that its baskets hold,
+/// in order too.
+pub type CountsBySize = Vec<(usize, Vec<(usize, u64)>)>;
+
 /// How some baskets and their items are spread over the sizes.
 pub struct SizeModel {
     /// In order of size.
     strata: Vec<Stratum>,
-    /// The place in `profiles` of each item that has one. A group may have few of the items.
-    places: HashMap<ItemId, usize>,
-    profiles: Vec<Profile>,
+    items: HashMap<ItemId, Profile>,
 }
 
 /// The baskets of one size.
@@ -50,50 +55,53 @@ impl SizeModel {
     /// About the bytes that one count by size takes.
     pub const BYTES_FOR_A_COUNT: usize = 2 * size_of::<Cell>();
 
-    /// A model for some items, of which those with an id can be asked about.
-    pub fn new(ids: impl Iterator<Item = Option<ItemId>>) -> SizeModel {
-        let ids: Vec<_> = ids.collect();
-        let places = ids.iter().enumerate().filter_map(|(place, &id)| Some((id?, place))).collect();
-        let profiles =
-            ids.iter().map(|id| Profile { length: id.iter().len(), cells: Vec::new() }).collect();
-        SizeModel { strata: Vec::new(), places, profiles }
-    }
-
-    /// Adds the baskets of a larger size than any so far, by the place and the count of every item
-    /// that they hold. Returns how many of those counts it keeps.
-    pub fn add_size(&mut self, size: usize, counts: &[(usize, u64)]) -> usize {
-        let baskets = counts.iter().map(|it| it.1).sum::<u64>() / size.max(1) as u64;
-        let (mut variance, mut kept) = (0, 0);
-        for &(place, count) in counts {
-            let (misses, profile) = (baskets.saturating_sub(count), &mut self.profiles[place]);
-            variance += u128::from(count) * u128::from(misses);
-            if profile.length > 0 {
-                profile.cells.push(Cell {
-                    stratum: self.strata.len(),
-                    count: count as f64,
-                    misses: misses as f64,
-                });
-                kept += 1;
-            }
+    /// The model of some baskets, from all their items. Only those with an id can be asked about.
+    pub fn new(ids: &[Option<ItemId>], counts: &CountsBySize) -> SizeModel {
+        let mut model = SizeModel { strata: Vec::new(), items: HashMap::default() };
+        for (size, counts) in counts {
+            let baskets = counts.iter().map(|it| it.1).sum::<u64>() / (*size).max(1) as u64;
+            let of_item = |&(_, count): &(usize, u64)| {
+                u128::from(count) * u128::from(baskets.saturating_sub(count))
+            };
+            let (baskets, variance) =
+                (baskets as f64, counts.iter().map(of_item).sum::<u128>().max(1) as f64);
+            model.strata.push(Stratum {
+                size: *size,
+                baskets,
+                variance,
+                scale: 1.0 / (baskets * variance),
+            });
         }
-        let (baskets, variance) = (baskets as f64, variance.max(1) as f64);
-        self.strata.push(Stratum { size, baskets, variance, scale: 1.0 / (baskets * variance) });
-        kept
-    }
-
-    /// Call it after the last size.
-    pub fn finish(&mut self) {
-        self.profiles
-            .par_iter_mut()
-            .with_min_len(1024)
-            .for_each(|it| *it = Profile::new(1, std::mem::take(&mut it.cells)));
+        let profile = |(id, counts): (&Option<ItemId>, Vec<(usize, u64)>)| {
+            let cell = |(stratum, count): (usize, u64)| Cell {
+                stratum,
+                count: count as f64,
+                misses: model.strata[stratum].baskets - count as f64,
+            };
+            Some(((*id)?, Profile::new(1, counts.into_iter().map(cell).collect())))
+        };
+        let share = |(first, ids): (usize, &[Option<ItemId>])| {
+            let first = first * ITEMS_IN_A_SHARE;
+            let mut own = vec![Vec::new(); ids.len()];
+            for (stratum, (_, counts)) in counts.iter().enumerate() {
+                let counts = counts[counts.partition_point(|it| it.0 < first)..].iter();
+                let counts = counts
+                    .take_while(|it| it.0 < first + ids.len())
+                    .filter(|it| ids[it.0 - first].is_some());
+                counts.for_each(|&(place, count)| own[place - first].push((stratum, count)));
+            }
+            Vec::from_iter(ids.iter().zip(own).filter_map(profile))
+        };
+        let items: Vec<_> =
+            ids.par_chunks(ITEMS_IN_A_SHARE).enumerate().flat_map_iter(share).collect();
+        SizeModel { items: items.into_iter().collect(), ..model }
     }
 
     /// The profile of one item.
     #[inline]
     pub fn item(&self, item: ItemId) -> &Profile {
         static ABSENT: Profile = Profile { length: 1, cells: Vec::new() };
-        self.places.get(&item).map_or(&ABSENT, |&place| &self.profiles[place])
+        self.items.get(&item).unwrap_or(&ABSENT)
     }
 
     /// The profile of some items, from their count at each size, in order of size.

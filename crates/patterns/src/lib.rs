@@ -26,7 +26,7 @@ pub use constraints::{Constraints, Pattern, Unmatched};
 pub use decimal::Decimal;
 pub use entries::{Entries, EntryFilter};
 pub use exclusive::{ColumnItems, ExclusiveItems, ItemRelations};
-pub use expected::{Profile, SizeModel};
+pub use expected::{CountsBySize, Profile, SizeModel};
 pub use fraction::{Fraction, NotAFraction};
 pub use items::{Items, compare_labels};
 pub use measure::fisher::{CriticalValues, ln_two_sided};
