@@ -1,5 +1,7 @@
 //! More about some itemsets than their counts: the sizes, customers and money of their baskets.
 
+use std::num::NonZeroU32;
+
 use crate::{LabelIndex, Selection};
 
 /// Money is held in whole units, of which this many make 1.
@@ -56,8 +58,26 @@ pub enum Detail {
     Sizes,
     /// Its [`Sums`].
     Sums,
-    /// Its sums, and who its customers are, since other shards may have the same.
-    Customers,
+    /// Its sums among the baskets of some customers, and who those are, since other shards may have
+    /// the same.
+    Customers(CustomerShare),
+}
+
+/// One of several parts that all customers are cut into by their hashes, which bounds a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CustomerShare {
+    /// Which part. The first has the baskets with no customer too.
+    pub index: u32,
+    /// How many parts there are.
+    pub shares: NonZeroU32,
+}
+
+impl CustomerShare {
+    /// Whether it has the customer with this hash.
+    #[inline]
+    pub fn has(self, customer: u128) -> bool {
+        (customer >> 96) as u32 % self.shares == self.index
+    }
 }
 
 /// Asks a shard about some itemsets.
@@ -121,6 +141,9 @@ impl Breakdown {
 
     /// Adds the reply for other baskets.
     pub fn merge(mut self, other: Breakdown) -> Breakdown {
+        if self == Breakdown::default() {
+            return other;
+        }
         self.sums.resize(self.sums.len().max(other.sums.len()), Sums::default());
         self.sums.iter_mut().zip(&other.sums).for_each(|(own, other)| own.add(other));
         self.keys.extend(other.keys.iter().map(|&(key, end)| (key, end + self.cells.len())));

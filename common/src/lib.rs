@@ -15,7 +15,9 @@ mod stop;
 mod text;
 pub mod varint;
 
-pub use breakdown::{Breakdown, BreakdownRequest, Detail, Itemsets, Sums, VALUE_UNITS};
+pub use breakdown::{
+    Breakdown, BreakdownRequest, CustomerShare, Detail, Itemsets, Sums, VALUE_UNITS,
+};
 pub use degree::{TNorm, Trapezoid, Unit, WHOLE_DEGREE};
 pub use derivation::{Bucket, Derivation, Edge, Term};
 pub use error::Error;

@@ -1,15 +1,15 @@
 //! Gives results the figures that only the baskets know, and applies the filters on those.
 
 use cobasket_common::{Count, Error, ItemId, LabelIndex, Selection, VALUE_UNITS};
-use cobasket_memory::Lease;
+use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{
-    Chunk, CriticalValues, Figures, Listed, Measure, OwnedRow, Profile, Query, Row, Rows,
+    Chunk, Counts, CriticalValues, Figures, Listed, Measure, OwnedRow, Profile, Query, Row, Rows,
     SizeModel, ln_poisson_upper,
 };
 use rayon::prelude::*;
 
-use crate::breakdown::Asked;
-use crate::dataset::Dataset;
+use crate::breakdown::{Asked, runs_within};
+use crate::dataset::{Dataset, Held};
 
 /// Each batch of results takes a pass over the baskets, so batches are as large as this if memory allows.
 const BYTES_IN_A_BATCH: usize = 128 << 20;
@@ -28,6 +28,13 @@ pub(crate) struct Appraiser {
     pub too_personal: u64,
 }
 
+/// One side of a rule.
+enum Side {
+    Item(ItemId),
+    /// The place of several items among those that were asked about.
+    Longer(usize),
+}
+
 impl Appraiser {
     pub fn new(dataset: &Dataset, ids: Vec<Option<ItemId>>) -> Appraiser {
         let mut places = vec![0; ids.iter().flatten().count()];
@@ -44,11 +51,20 @@ impl Appraiser {
     /// How some baskets and their items are spread over the sizes.
     pub fn model(&mut self, dataset: &Dataset, among: Selection) -> Result<&SizeModel, Error> {
         if self.model.take_if(|known| known.0 != among).is_some() || self.model.is_none() {
-            let places = Vec::from_iter(dataset.counts_among(among)?.0.into_iter().map(|it| it.0));
-            let (counts, lease) = dataset
-                .count_by_size(places.iter().map(|&it| [self.labels[it]]).collect(), among)?;
-            let model =
-                SizeModel::new(&Vec::from_iter(places.iter().map(|&it| self.ids[it])), &counts);
+            let Held { items, sizes } = dataset.counts_among(among)?;
+            let (mut model, mut lease) = (SizeModel::new(&sizes), Lease::default());
+            let most_counts = items.iter().map(|it| (it.1.0 as usize).min(sizes.len()));
+            for part in runs_within(most_counts, counts_in_a_pass()) {
+                let places = items[part].iter().map(|it| it.0);
+                let counts = dataset
+                    .count_by_size(places.clone().map(|it| [self.labels[it]]).collect(), among)?;
+                let bytes =
+                    model.add_items(&Vec::from_iter(places.map(|it| self.ids[it])), &counts);
+                if !lease.insist(lease.bytes() + bytes) {
+                    let what = "the count of each frequent item at each size of basket";
+                    return Err(Shortage::of_memory(what, "a higher `--min-count`").into());
+                }
+            }
             self.model = Some((among, model, lease));
         }
         Ok(&self.model.as_ref().expect("it was just made").1)
@@ -62,21 +78,40 @@ impl Appraiser {
         (among, critical): (Selection, Option<&CriticalValues>),
         rows: &mut Vec<OwnedRow>,
     ) -> Result<(), Error> {
-        let meets_bounds = |row: &OwnedRow, is_known: fn(Measure) -> bool| {
-            query.bounds.iter().filter(|it| is_known(it.measure)).all(|it| it.admits(&row.figures))
-        };
-        if query.needs_expected() {
-            self.add_expected(dataset, among, rows)?;
-            rows.retain(|row| meets_bounds(row, |it| it.needs_expected() && !it.needs_sums()));
+        let critical = critical.filter(|_| query.tests_expected());
+        if critical.is_none() && !query.bounds.iter().any(|it| it.measure.needs_expected()) {
+            // Then only the rows that stay need their expected counts.
+            self.filter_by_sums(dataset, query, among, rows)?;
+            return if query.needs_expected() {
+                self.add_expected(dataset, among, rows)
+            } else {
+                Ok(())
+            };
         }
-        if let Some(critical) = critical.filter(|_| query.tests_expected()) {
+        self.add_expected(dataset, among, rows)?;
+        retain_within_bounds(rows, query, |it| it.needs_expected() && !it.needs_sums());
+        if let Some(critical) = critical {
             self.keep_significant(dataset, among, critical, rows)?;
         }
+        self.filter_by_sums(dataset, query, among, rows)
+    }
+
+    /// The part of [`filter`](Self::filter) that is about customers and money.
+    pub fn filter_by_sums(
+        &mut self,
+        dataset: &Dataset,
+        query: &Query,
+        among: Selection,
+        rows: &mut Vec<OwnedRow>,
+    ) -> Result<(), Error> {
         if query.needs_sums() {
             self.add_sums(dataset, among, rows)?;
-            rows.retain(|row| meets_bounds(row, Measure::needs_sums));
+            retain_within_bounds(rows, query, Measure::needs_sums);
+            // For items that are bought apart, it is each item that needs its customers.
+            let is_apart = query.pairs.is_some_and(|pairs| pairs.apart);
+            let least = query.least_customers().filter(|_| !is_apart).unwrap_or(0);
             let before = rows.len();
-            rows.retain(|row| row.figures.worth.customers >= query.least_customers().unwrap_or(0));
+            rows.retain(|row| row.figures.worth.customers >= least);
             self.too_personal += (before - rows.len()) as u64;
         }
         Ok(())
@@ -129,18 +164,33 @@ impl Appraiser {
         among: Selection,
         rows: &mut [OwnedRow],
     ) -> Result<(), Error> {
-        if rows.is_empty() {
-            return Ok(());
-        }
+        let sizes = dataset.items.sizes.len();
+        let most_counts = |row: &OwnedRow| {
+            let (Counts { antecedent, consequent, .. }, right) =
+                (row.figures.counts, row.consequent.len());
+            let sides = [(row.items.len() - right, antecedent), (right, consequent)];
+            sides.into_iter().filter(|it| it.0 > 1).map(|it| sizes.min(it.1.0 as usize)).sum()
+        };
+        runs_within(rows.iter().map(most_counts), counts_in_a_pass())
+            .into_iter()
+            .try_for_each(|run| self.add_expected_in_one_pass(dataset, among, &mut rows[run]))
+    }
+
+    fn add_expected_in_one_pass(
+        &mut self,
+        dataset: &Dataset,
+        among: Selection,
+        rows: &mut [OwnedRow],
+    ) -> Result<(), Error> {
         // The model has the single items. Each longer side is asked for once.
         let (mut asked, mut long_sides) = (Asked::default(), Vec::new());
         let mut place = |mut items: Vec<ItemId>| {
             if let [item] = items[..] {
-                return Err(item);
+                return Side::Item(item);
             }
             let place = asked.add(&self.labels_of(&mut items), Count(0));
             long_sides.extend((place == long_sides.len()).then_some((items, Vec::new())));
-            Ok(place)
+            Side::Longer(place)
         };
         let sides = rows.iter().map(OwnedRow::as_row);
         let sides: Vec<_> = sides
@@ -148,7 +198,7 @@ impl Appraiser {
                 [place(it.antecedent_items().collect()), place(it.consequent_items().collect())]
             })
             .collect();
-        for (size, counts) in dataset.count_by_size(asked.itemsets, among)?.0 {
+        for (size, counts) in dataset.count_by_size(asked.itemsets, among)? {
             counts.into_iter().for_each(|(side, count)| long_sides[side].1.push((size, count)));
         }
 
@@ -158,14 +208,16 @@ impl Appraiser {
             .map(|(items, counts)| model.itemset(&items, &counts))
             .collect();
         rows.par_iter_mut().zip(sides).for_each(|(row, sides)| {
-            let [left, right] = sides
-                .map(|side| side.map_or_else(|item| model.item(item), |place| &profiles[place]));
+            let [left, right] = sides.map(|side| match side {
+                Side::Item(item) => model.item(item),
+                Side::Longer(place) => &profiles[place],
+            });
             row.figures.worth.expected = model.expected(left, right, f64::INFINITY);
         });
         Ok(())
     }
 
-    pub fn add_sums(
+    fn add_sums(
         &self,
         dataset: &Dataset,
         among: Selection,
@@ -193,23 +245,34 @@ impl Appraiser {
     }
 }
 
-/// How many results are worth a pass over the baskets, and fit in memory.
-pub(crate) fn batch_size(dataset: &Dataset, query: &Query) -> usize {
-    let sizes =
-        if query.needs_expected() && query.pairs.is_none() { dataset.items.sizes.len() } else { 0 };
-    let row_bytes = 3 * OwnedRow::BYTES + sizes * SizeModel::BYTES_FOR_A_COUNT;
-    (BYTES_IN_A_BATCH.min(cobasket_memory::room() / 4) / row_bytes).max(64)
+/// Applies the query's bounds on the measures that are known by now.
+pub(crate) fn retain_within_bounds(
+    rows: &mut Vec<OwnedRow>,
+    query: &Query,
+    is_known: fn(Measure) -> bool,
+) {
+    let bounds = query.bounds.iter().filter(|bound| is_known(bound.measure));
+    rows.retain(|row| bounds.clone().all(|bound| bound.admits(&row.figures)));
 }
 
-/// Hands results to `each` in order, `size` at a time.
+/// How many results are worth a pass over the baskets, and fit in memory.
+pub(crate) fn batch_size() -> usize {
+    (BYTES_IN_A_BATCH.min(cobasket_memory::room() / 4) / (4 * OwnedRow::BYTES)).max(64)
+}
+
+/// How many counts by size one pass over the baskets may give.
+fn counts_in_a_pass() -> usize {
+    (4 * BYTES_IN_A_BATCH).min(cobasket_memory::room() / 4) / SizeModel::BYTES_FOR_A_COUNT
+}
+
+/// Hands results to `each` in order, a batch at a time.
 pub(crate) fn in_batches(
     rows: &Rows<'_>,
-    size: usize,
     query: &Query,
     mut each: impl FnMut(Vec<OwnedRow>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     rows.check_size()?;
-    let mut batch = Vec::new();
+    let (size, mut batch) = (batch_size(), Vec::new());
     let add = |part: &mut Vec<OwnedRow>, row: &Row<'_>| part.push(Row::to_owned(*row));
     Chunk::Found(rows).for_each_batch(add, |part| {
         part.into_iter().try_for_each(|row| {
@@ -222,6 +285,31 @@ pub(crate) fn in_batches(
         true => Ok(()),
         false => each(batch),
     }
+}
+
+/// Has `change` work on each run of rows of one group, and joins what it leaves.
+pub(crate) fn by_group(
+    mut rows: Vec<OwnedRow>,
+    mut change: impl FnMut(usize, &mut Vec<OwnedRow>) -> Result<(), Error>,
+) -> Result<Vec<OwnedRow>, Error> {
+    // The rows of a single group, which may fill a batch, are never copied.
+    let mut runs = Vec::new();
+    while let Some(group) = rows.last().map(|row| row.group) {
+        let own = match rows.partition_point(|row| row.group < group) {
+            0 => std::mem::take(&mut rows),
+            first => rows.split_off(first),
+        };
+        runs.push((group, own));
+    }
+    let mut changed = Vec::new();
+    for (group, mut own) in runs.into_iter().rev() {
+        change(group, &mut own)?;
+        match changed.is_empty() {
+            true => changed = own,
+            false => changed.append(&mut own),
+        }
+    }
+    Ok(changed)
 }
 
 /// Adds results to a list, unless the run is stopped or they are too many.

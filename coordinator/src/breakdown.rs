@@ -1,10 +1,12 @@
 //! Asks the workers about the baskets that hold some itemsets, and joins the replies of the shards.
 
+use std::num::NonZeroU32;
+use std::ops::Range;
+
 use cobasket_common::{
-    BreakdownRequest, Count, Detail, Error, Itemsets, LabelIndex, Selection, Sums,
+    BreakdownRequest, Count, CustomerShare, Detail, Error, Itemsets, LabelIndex, Selection, Sums,
 };
-use cobasket_memory::{Lease, Shortage};
-use cobasket_patterns::{CountsBySize, SizeModel};
+use cobasket_patterns::CountsBySize;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -15,6 +17,9 @@ const LEAST_CELLS: usize = 1 << 22;
 
 /// What one of those takes, in the replies and in their sum.
 const BYTES_FOR_A_CELL: usize = 64;
+
+/// However short memory is, a pass over the baskets is for no fewer counts than this.
+const LEAST_ROOM: usize = 1 << 10;
 
 /// The distinct itemsets of a request.
 #[derive(Default)]
@@ -60,10 +65,10 @@ impl Dataset {
         &self,
         itemsets: Itemsets,
         among: Selection,
-    ) -> Result<(CountsBySize, Lease), Error> {
-        let (asked, mut lease) = (itemsets.len(), Lease::default());
+    ) -> Result<CountsBySize, Error> {
+        let asked = itemsets.len();
         if asked == 0 {
-            return Ok((Vec::new(), lease));
+            return Ok(Vec::new());
         }
         let reply = self.cluster.break_down(&BreakdownRequest {
             itemsets,
@@ -81,17 +86,7 @@ impl Dataset {
             let held = counts.iter_mut().map(std::mem::take).enumerate().filter(|it| it.1 > 0);
             (alike[0].0 as usize, held.collect())
         };
-        let counts: CountsBySize = sizes.par_iter().map_init(|| vec![0; asked], add_up).collect();
-        match lease.insist(
-            counts.iter().map(|it| it.1.len()).sum::<usize>() * SizeModel::BYTES_FOR_A_COUNT,
-        ) {
-            true => Ok((counts, lease)),
-            false => Err(Shortage::of_memory(
-                "the count of each item at each size of basket",
-                "`--roll-up COL`",
-            )
-            .into()),
-        }
+        Ok(sizes.par_iter().map_init(|| vec![0; asked], add_up).collect())
     }
 
     /// The sums of each itemset. In stores, its customers are the sum of each store's.
@@ -103,40 +98,34 @@ impl Dataset {
         if itemsets.is_empty() {
             return Ok(Vec::new());
         }
-        if !self.basis.has_customers || self.basis.is_in_stores || self.cluster.is_embedded() {
+        if !self.basket_info.has_customers
+            || self.basket_info.is_in_stores
+            || self.cluster.is_embedded()
+        {
             return Ok(self
                 .cluster
                 .break_down(&BreakdownRequest { itemsets, among, detail: Detail::Sums })?
                 .sums);
         }
-        // Dealt shards share customers, so they list them. Each request reads all the baskets, and so
-        // may list about as much.
+        // Dealt shards share customers, so they list them, a share at a time. Each request reads all the
+        // baskets, and so may list about as much.
         let entries = self.items.counts.iter().map(|count| count.0 as usize).sum::<usize>();
         let room =
             (entries / 4).max(LEAST_CELLS).min(cobasket_memory::room() / 2 / BYTES_FOR_A_CELL);
-        let mut sums = Vec::with_capacity(most.len());
-        while sums.len() < most.len() {
-            let mut cells = 0;
-            let fits = |&place: &usize| {
-                let has_room = cells <= room;
-                cells += most[place].0 as usize;
-                has_room
-            };
-            let places = (sums.len()..most.len()).take_while(fits);
-            sums.extend(self.sums_of_dealt(
-                places.map(|it| itemsets.get(it).iter().copied()).collect(),
-                among,
-            )?);
+        let cells = most.iter().map(|count| count.0 as usize).sum::<usize>();
+        let shares = u32::try_from(cells.div_ceil(room.max(LEAST_ROOM))).unwrap_or(u32::MAX);
+        let shares = NonZeroU32::new(shares).unwrap_or(NonZeroU32::MIN);
+        let mut request = BreakdownRequest { itemsets, among, detail: Detail::Sums };
+        let mut all = vec![Sums::default(); most.len()];
+        for index in 0..shares.get() {
+            request.detail = Detail::Customers(CustomerShare { index, shares });
+            all.iter_mut().zip(self.sums_of_dealt(&request)?).for_each(|(all, own)| all.add(&own));
         }
-        Ok(sums)
+        Ok(all)
     }
 
-    fn sums_of_dealt(&self, itemsets: Itemsets, among: Selection) -> Result<Vec<Sums>, Error> {
-        let mut reply = self.cluster.break_down(&BreakdownRequest {
-            itemsets,
-            among,
-            detail: Detail::Customers,
-        })?;
+    fn sums_of_dealt(&self, request: &BreakdownRequest) -> Result<Vec<Sums>, Error> {
+        let mut reply = self.cluster.break_down(request)?;
         let mut sums = std::mem::take(&mut reply.sums);
         let (mut customers, mut last_customers) =
             (Vec::from_iter(reply.by_key()), vec![0; sums.len()]);
@@ -150,4 +139,20 @@ impl Dataset {
         }
         Ok(sums)
     }
+}
+
+/// Cuts a list into runs whose weights add up to at most `room`, or that have one entry.
+pub(crate) fn runs_within(weights: impl Iterator<Item = usize>, room: usize) -> Vec<Range<usize>> {
+    let (mut runs, mut sum) = (Vec::<Range<usize>>::new(), 0);
+    for (place, weight) in weights.enumerate() {
+        sum += weight;
+        match runs.last_mut() {
+            Some(run) if sum <= room.max(LEAST_ROOM) => run.end += 1,
+            _ => {
+                runs.push(place..place + 1);
+                sum = weight;
+            }
+        }
+    }
+    runs
 }

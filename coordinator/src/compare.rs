@@ -6,13 +6,13 @@ use cobasket_common::{Count, Error, Hint, Message, Selection, message, printable
 use cobasket_input::fold;
 use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{
-    Answer, Comparison, Counts, Figures, Group, LEAST_GROUP_COUNT, Listed, Observer, OwnedRow,
-    Query, Rows, RuleQuery, ln_two_sided,
+    Answer, Comparison, Counts, Figures, Group, LEAST_GROUP_COUNT, Listed, Measure, Observer,
+    OwnedRow, Query, Rows, RuleQuery, ln_two_sided,
 };
 use cobasket_search::Limits;
 use foldhash::HashSet;
 
-use crate::appraise::{batch_size, in_batches, list};
+use crate::appraise::{in_batches, list, retain_within_bounds};
 use crate::checkpoint::Journal;
 use crate::dataset::Dataset;
 use crate::miner::Miner;
@@ -44,7 +44,12 @@ impl Dataset {
         });
         let in_a_group = &Query {
             rules: query.rules.map(|rules| RuleQuery { significant: None, ..rules }),
-            bounds: query.bounds.iter().copied().filter(|it| !it.measure.is_of_test()).collect(),
+            bounds: query
+                .bounds
+                .iter()
+                .copied()
+                .filter(|it| !it.measure.is_test_outcome())
+                .collect(),
             max_results: query.most_to_filter(),
             ..query.clone()
         };
@@ -69,7 +74,6 @@ impl Dataset {
             (Listed::default(), HashSet::default(), Lease::default());
         miner.appraiser.too_personal = 0;
         for (side, group) in groups.iter().enumerate() {
-            let size = batch_size(miner.dataset, query);
             let each = |mut rows: Vec<OwnedRow>| {
                 let key = |row: &OwnedRow| (row.items.clone(), row.consequent.clone());
                 rows.retain(|row| side == 0 || !seen.contains(&key(row)));
@@ -88,13 +92,11 @@ impl Dataset {
                     .into());
                 }
                 miner.add_other_group(query, &mut rows, selections[1 - side], side == 0)?;
-                let bounds = || query.bounds.iter().filter(|it| it.measure.is_of_test());
-                rows.retain(|row| {
-                    row.figures.ln_p <= critical && bounds().all(|it| it.admits(&row.figures))
-                });
+                rows.retain(|row| row.figures.ln_p <= critical);
+                retain_within_bounds(&mut rows, query, Measure::is_test_outcome);
                 list(rows, &mut listed, query)
             };
-            in_batches(&Rows::of_group(in_a_group, &vocabulary, group), size, query, each)?;
+            in_batches(&Rows::of_group(in_a_group, &vocabulary, group), query, each)?;
         }
         // Such a rule may yet pass in the other group, so their number says nothing.
         (miner.vocabulary, miner.appraiser.too_personal) = (vocabulary, 0);

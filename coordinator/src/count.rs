@@ -20,7 +20,7 @@ impl Dataset {
             Selection::All => {
                 itemsets.iter().flatten().flatten().map(|&it| (it, totals[it])).collect()
             }
-            _ => self.counts_among(among)?.0.into_iter().collect(),
+            _ => self.counts_among(among)?.items.into_iter().collect(),
         };
         // Rarest first, as in a search, so that products of degrees are rounded alike.
         let mut places: Vec<usize> = itemsets.iter().flatten().flatten().copied().collect();

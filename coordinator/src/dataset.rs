@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use cobasket_common::{Bucket, Count, Derivation, Error, ItemCounts, LabelIndex, Selection};
 use cobasket_input::{Account, Label, Labels, Layout};
-use cobasket_patterns::{Basis, Items, Observer};
+use cobasket_patterns::{BasketInfo, Items, Observer};
 use cpu_time::ProcessTime;
+use foldhash::HashMap;
 
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::cluster::{Cluster, Inventory, Source, Totals};
@@ -20,13 +21,15 @@ pub struct Dataset {
     /// The distinct items of all shards.
     pub items: Items,
     /// What is known about the baskets besides their items.
-    pub basis: Basis,
+    pub basket_info: BasketInfo,
     /// With a catalog: each label that was read, and the places of the items that it gives.
     pub(crate) products: Vec<(String, Vec<usize>)>,
     /// For each of the cluster's labels, its place among the items, if it is an item.
     pub(crate) places: Vec<Option<usize>>,
     /// The label and the baskets of each group.
     pub(crate) group_labels: BTreeMap<String, (LabelIndex, Count)>,
+    /// The same baskets, by label.
+    group_baskets: HashMap<LabelIndex, Count>,
     /// The labels that stand for numeric columns, in order.
     pub(crate) number_labels: Vec<String>,
     /// The cluster's index of each of those labels.
@@ -34,6 +37,14 @@ pub struct Dataset {
     /// Whether another question may follow, so that the workers must keep their baskets as they are.
     pub is_kept: bool,
     pub(crate) checkpoint: Option<(Checkpoint, Origin)>,
+}
+
+/// What some baskets hold.
+pub(crate) struct Held {
+    /// The place and the count of each item.
+    pub items: Vec<(usize, Count)>,
+    /// How many baskets have each number of items, in order.
+    pub sizes: Vec<(u32, Count)>,
 }
 
 impl Dataset {
@@ -57,7 +68,7 @@ impl Dataset {
             files.extend(contents.map(|contents| contents.hashes()).transpose()?);
         }
         let layout = account.outline.as_ref().map(|outline| outline.layout);
-        let basis = Basis {
+        let basket_info = BasketInfo {
             is_plain: !matches!(layout, Some(Layout::Table | Layout::Degrees)),
             has_customers: options.customer.is_some(),
             has_totals: options.value.is_some(),
@@ -65,7 +76,7 @@ impl Dataset {
             is_in_stores,
         };
         let mut dataset = Dataset {
-            basis,
+            basket_info,
             products: Vec::new(),
             cluster,
             started,
@@ -74,6 +85,7 @@ impl Dataset {
             items: Items { sizes: totals.sizes, ..Items::default() },
             places: Vec::new(),
             group_labels: BTreeMap::new(),
+            group_baskets: HashMap::default(),
             number_labels: Vec::new(),
             number_columns: Vec::new(),
             is_kept: false,
@@ -105,6 +117,7 @@ impl Dataset {
             }
         }
         (self.number_labels, self.number_columns) = numeric.into_iter().unzip();
+        self.group_baskets = self.group_labels.values().copied().collect();
     }
 
     /// For each numeric column, a bucket for each of its edges.
@@ -149,8 +162,7 @@ impl Dataset {
     }
 
     pub(crate) fn baskets_among(&self, among: Selection) -> Count {
-        let of_group =
-            |label| self.group_labels.values().find(|it| it.0 == label).map_or(0, |it| it.1.0);
+        let of_group = |label| self.group_baskets.get(&label).map_or(0, |it| it.0);
         match among {
             Selection::All => self.items.baskets(),
             Selection::Group(label) => Count(of_group(label)),
@@ -158,19 +170,19 @@ impl Dataset {
         }
     }
 
-    /// The places and counts of the items of some baskets, and the size of the longest basket.
-    pub(crate) fn counts_among(
-        &self,
-        among: Selection,
-    ) -> Result<(Vec<(usize, Count)>, u32), Error> {
+    /// The counts and the sizes of some baskets, with each item by its place.
+    pub(crate) fn counts_among(&self, among: Selection) -> Result<Held, Error> {
         if among == Selection::All {
-            let longest = self.items.sizes.keys().copied().max().unwrap_or(0);
-            return Ok((self.items.counts.iter().copied().enumerate().collect(), longest));
+            let sizes = self.items.sizes.iter().map(|(&size, &baskets)| (size, baskets)).collect();
+            return Ok(Held {
+                items: self.items.counts.iter().copied().enumerate().collect(),
+                sizes,
+            });
         }
         let ItemCounts { counts, sizes } = self.cluster.item_counts_among(among)?;
         let placed =
             |(label, count): (LabelIndex, Count)| Some((self.places[label as usize]?, count));
-        Ok((counts.into_iter().filter_map(placed).collect(), sizes.last().map_or(0, |it| it.0)))
+        Ok(Held { items: counts.into_iter().filter_map(placed).collect(), sizes })
     }
 
     /// The cluster's label for each item.

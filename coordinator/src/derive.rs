@@ -115,7 +115,7 @@ impl Dataset {
     pub fn derive(&mut self, recipe: &Recipe<'_>) -> Result<Vec<Unmatched>, Error> {
         let Recipe { catalog, excluded, numbers, folds_case } = *recipe;
         self.items.t_norm = numbers.t_norm_in_use();
-        self.basis.is_plain &=
+        self.basket_info.is_plain &=
             self.items.t_norm.is_none() && !catalog.is_some_and(Catalog::has_levels);
         let has_numbers = !self.number_labels.is_empty() || self.items.t_norm.is_some();
         if catalog.is_none() && excluded.is_empty() && !has_numbers && !folds_case {

@@ -12,7 +12,7 @@ use crate::dataset::Dataset;
 use crate::miner::Miner;
 
 /// About what an item takes in a vocabulary and in a search, besides its text.
-const BYTES_FOR_AN_ITEM: usize = 200;
+pub(crate) const BYTES_FOR_AN_ITEM: usize = 200;
 
 impl Dataset {
     /// Finds what `query` asks for. Unless the dataset [is kept](Self::is_kept), no question can follow.
@@ -69,9 +69,10 @@ impl Dataset {
         groups
     }
 
-    /// The query with the dataset's t-norm and basis, and with no least interest unless there are ranges.
+    /// The query with the dataset's t-norm and kind of baskets, and with no least interest unless there are ranges.
     fn fit(&self, query: &Query) -> Result<Query, Error> {
-        let mut query = Query { t_norm: self.items.t_norm, basis: self.basis, ..query.clone() };
+        let mut query =
+            Query { t_norm: self.items.t_norm, basket_info: self.basket_info, ..query.clone() };
         if let Some(rules) = &mut query.rules {
             rules
                 .min_interest

@@ -12,7 +12,7 @@ use cobasket_search::{Archive, Found, Goal, Limits, Pace, Plan, cost_of_loading,
 use crate::appraise::Appraiser;
 use crate::checkpoint::Journal;
 use crate::cluster::{CandidateFilter, CountStreams};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Held};
 
 /// Some baskets that are mined together: one group's, the others', or all.
 pub struct Scope {
@@ -92,7 +92,8 @@ impl<'a> Miner<'a> {
     }
 
     pub fn scope(&self, name: String, among: Selection, baskets: Count) -> Result<Scope, Error> {
-        let (held, longest_basket) = self.dataset.counts_among(among)?;
+        let Held { items: held, sizes } = self.dataset.counts_among(among)?;
+        let longest_basket = sizes.last().map_or(0, |it| it.0);
         let mut items: Vec<_> = held
             .iter()
             .filter_map(|&(place, count)| Some((self.appraiser.ids[place]?, count)))
@@ -332,6 +333,7 @@ impl<'a> Miner<'a> {
             workers: Vec::new(),
             tasks: self.dataset.cluster.pace().tasks,
             fruitful_count: None,
+            most_confident: None,
             listed,
             unlisted_total: None,
             too_personal: 0,

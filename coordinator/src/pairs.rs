@@ -1,5 +1,7 @@
 //! `pairs`: counts every pair of items, and keeps those that the sizes of the baskets do not explain.
 
+mod candidates;
+
 use cobasket_common::{Count, Error, ItemId, Selection};
 use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{
@@ -10,17 +12,19 @@ use cobasket_search::Limits;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use crate::appraise::{batch_size, in_batches, list};
+use crate::appraise::{by_group, in_batches, list, retain_within_bounds};
 use crate::breakdown::Asked;
 use crate::checkpoint::Journal;
 use crate::dataset::Dataset;
+use crate::mine::BYTES_FOR_AN_ITEM;
 use crate::miner::{Miner, Scope};
+use candidates::Candidates;
 
 /// One basket is no evidence, however little was expected.
 const LEAST_COUNT: Count = Count(2);
 
-/// What a pair takes in a table.
-const BYTES_FOR_A_PAIR: usize = 64;
+/// What a pair takes while it is counted in all groups.
+const BYTES_FOR_A_PAIR: usize = 256;
 
 type Pair = [ItemId; 2];
 
@@ -60,14 +64,23 @@ impl Dataset {
         let names = self.groups_in_order();
         let lowest = min_count(names.iter().map(|it| it.1).min().unwrap_or(self.items.baskets()));
         let mut miner = Miner::new(self, &search, lowest.max(Count(1)), true, journal, observer);
+        // Nearly every item is in the vocabulary, so the baskets must make way for it.
+        let _lease = Lease::up_to(miner.vocabulary.items().len() * BYTES_FOR_AN_ITEM);
         let mut scopes: Vec<Scope> =
             names.into_iter().map(|it| miner.group_scope(it.0)).collect::<Result<_, _>>()?;
         scopes.extend(scopes.is_empty().then(|| miner.whole_scope()));
         let test = PairTest::new(pairs, scopes.iter().map(|scope| scope.distinct_items));
 
+        // The limit on results is for those that pass the filters too.
+        let unfiltered = Query { max_results: query.most_to_filter(), ..query.clone() };
         let (mut groups, mut linked) = (Vec::new(), Listed::default());
         for (place, scope) in scopes.iter_mut().enumerate() {
-            let finder = Finder { query, test: &test, place, min_count: min_count(scope.baskets) };
+            let finder = Finder {
+                query: &unfiltered,
+                test: &test,
+                place,
+                min_count: min_count(scope.baskets),
+            };
             groups.push(match pairs.apart {
                 true => finder.find_apart(&mut miner, &search, scope, &mut linked)?,
                 false => finder.find_together(&mut miner, &search, scope, &mut linked)?,
@@ -95,6 +108,8 @@ impl Finder<'_> {
         scope: &Scope,
         linked: &mut Listed,
     ) -> Result<Group, Error> {
+        // The model cannot go to disk, so it takes its memory before the index does.
+        miner.appraiser.model(miner.dataset, scope.among)?;
         let group = miner.mine(search, scope, self.min_count, &Limits::of(search))?;
         let (model, vocabulary) =
             (miner.appraiser.model(miner.dataset, scope.among)?, &miner.vocabulary);
@@ -106,7 +121,7 @@ impl Finder<'_> {
             });
             rows
         };
-        in_steps(found.parts(), judge_part, |rows| list(rows, linked, &self.unlimited()))?;
+        in_steps(found.parts(), judge_part, |rows| list(rows, linked, self.query))?;
         Ok(Group { trees: Vec::new(), ..group })
     }
 
@@ -125,40 +140,34 @@ impl Finder<'_> {
         norms.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         norms.truncate(norms.partition_point(|it| it.0 * norms[0].0 >= least));
         miner.keep_widely_bought(self.query, scope.among, &mut norms)?;
-        let norm_of: HashMap<ItemId, f64> =
-            norms.iter().map(|&(norm, item)| (item, norm)).collect();
-        scope.items.retain(|it| norm_of.contains_key(&it.0));
+        let ranks: HashMap<ItemId, usize> = norms.iter().map(|it| it.1).zip(0..).collect();
+        scope.items.retain(|it| ranks.contains_key(&it.0));
+        let candidates = Candidates::new(&norms, least)?;
 
         let group = miner.mine(search, scope, Count(1), &Limits::of(search))?;
         let (model, vocabulary) =
             (miner.appraiser.model(miner.dataset, scope.among)?, &miner.vocabulary);
+        let judge = |pair, count: Count| {
+            (count >= self.min_count).then(|| self.judge(pair, count, model, scope, vocabulary))?
+        };
         let found = Rows::of_group(search, vocabulary, &group);
-        let (mut counts, mut lease) = (HashMap::<Pair, Count>::default(), Lease::default());
-        let may_pass = |part| {
-            let mut pairs = Vec::new();
+        let judge_met = |part| {
+            let mut rows = Vec::new();
             for_each_pair(&found, part, |pair, count| {
-                pairs.extend(
-                    (norm_of[&pair[0]] * norm_of[&pair[1]] >= least).then_some((pair, count)),
-                );
+                if candidates.meet(pair.map(|item| ranks[&item])) {
+                    rows.extend(judge(pair, count));
+                }
             });
-            pairs
+            rows
         };
-        in_steps(found.parts(), may_pass, |pairs| {
-            counts.extend(pairs);
-            cover(&mut lease, counts.len())
-        })?;
-        let judge_item = |place: usize| {
-            let (norm, item) = norms[place];
-            let others = norms[..place].iter().take_while(|other| norm * other.0 >= least);
-            let pairs = others.map(|other| [item.min(other.1), item.max(other.1)]);
+        in_steps(found.parts(), judge_met, |rows| list(rows, linked, self.query))?;
+        let judge_unmet = |rank: usize| {
+            let (item, others) = (norms[rank].1, candidates.unmet(rank).map(|it| norms[it].1));
+            let pairs = others.map(|other| [item.min(other), item.max(other)]);
             let pairs = pairs.filter(|pair| pair[0].index() < vocabulary.first_items());
-            let counted = pairs.map(|pair| (pair, counts.get(&pair).copied().unwrap_or_default()));
-            counted
-                .filter(|it| it.1 >= self.min_count)
-                .filter_map(|(pair, count)| self.judge(pair, count, model, scope, vocabulary))
-                .collect()
+            pairs.filter_map(|pair| judge(pair, Count(0))).collect()
         };
-        in_steps(norms.len(), judge_item, |rows| list(rows, linked, &self.unlimited()))?;
+        in_steps(norms.len(), judge_unmet, |rows| list(rows, linked, self.query))?;
         Ok(Group { trees: Vec::new(), min_count: self.min_count, ..group })
     }
 
@@ -198,10 +207,6 @@ impl Finder<'_> {
             figures,
         })
     }
-
-    fn unlimited(&self) -> Query {
-        Query { max_results: self.query.most_to_filter(), ..self.query.clone() }
-    }
 }
 
 impl Miner<'_> {
@@ -233,18 +238,7 @@ impl Miner<'_> {
         let overall = (scopes[0].among != Selection::All)
             .then(|| self.over_all_groups(scopes, linked))
             .transpose()?;
-        let least_customers = query
-            .least_customers()
-            .filter(|_| query.pairs.is_some_and(|it| !it.apart))
-            .unwrap_or(0);
-        let (mut listed, mut too_personal) = (Listed::default(), 0);
-        let meets_bounds = |row: &OwnedRow, on_sums: bool| {
-            query
-                .bounds
-                .iter()
-                .filter(|it| it.measure.needs_sums() == on_sums)
-                .all(|it| it.admits(&row.figures))
-        };
+        let mut listed = Listed::default();
         let each = |mut rows: Vec<OwnedRow>| {
             for row in &mut rows {
                 if let Some((overall, _)) = &overall {
@@ -262,25 +256,14 @@ impl Miner<'_> {
                     row.figures.baseline_worth.expected = expected;
                 }
             }
-            rows.retain(|row| {
-                (overall.is_none() || test.is_special(&row.figures)) && meets_bounds(row, false)
-            });
-            for own in rows.chunk_by_mut(|a, b| a.group == b.group).filter(|_| query.needs_sums()) {
-                self.appraiser.add_sums(self.dataset, scopes[own[0].group].among, own)?;
-            }
-            rows.retain(|row| meets_bounds(row, true));
-            too_personal += rows
-                .extract_if(.., |row| row.figures.worth.customers < least_customers)
-                .count() as u64;
+            rows.retain(|row| overall.is_none() || test.is_special(&row.figures));
+            retain_within_bounds(&mut rows, query, |it| !it.needs_sums());
+            let rows = by_group(rows, |group, rows| {
+                self.appraiser.filter_by_sums(self.dataset, query, scopes[group].among, rows)
+            })?;
             list(rows, &mut listed, query)
         };
-        in_batches(
-            &Rows::of_listed(query, &self.vocabulary, linked),
-            batch_size(self.dataset, query),
-            query,
-            each,
-        )?;
-        self.appraiser.too_personal = too_personal;
+        in_batches(&Rows::of_listed(query, &self.vocabulary, linked), query, each)?;
         Ok(listed)
     }
 
@@ -296,7 +279,7 @@ impl Miner<'_> {
             add,
             |batch| {
                 pairs.extend(batch);
-                cover(&mut lease, 4 * pairs.len())
+                cover(&mut lease, pairs.len() * BYTES_FOR_A_PAIR)
             },
         )?;
         let pairs = Vec::from_iter(pairs);
@@ -333,7 +316,7 @@ fn in_steps<T: Send>(
     })
 }
 
-fn cover(lease: &mut Lease, pairs: usize) -> Result<(), Error> {
+fn cover(lease: &mut Lease, bytes: usize) -> Result<(), Error> {
     let shortage = || Shortage::of_memory("so many pairs", "`--containing ITEM`").into();
-    lease.insist(pairs * BYTES_FOR_A_PAIR).then_some(()).ok_or_else(shortage)
+    lease.insist(bytes).then_some(()).ok_or_else(shortage)
 }

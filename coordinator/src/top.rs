@@ -7,7 +7,7 @@ use cobasket_common::{Count, Error};
 use cobasket_patterns::{Kind, OwnedRow, Query, Rows};
 use cobasket_search::Limits;
 
-use crate::appraise::{batch_size, in_batches};
+use crate::appraise::in_batches;
 use crate::miner::{Miner, Scope};
 
 /// The itemsets that a first trial may find, beyond a multiple of those wanted.
@@ -145,7 +145,7 @@ impl Miner<'_> {
                     .for_each(|row| *results.entry(row.figures.counts.both).or_default() += 1);
                 Ok(())
             };
-            return in_batches(&rows, batch_size(dataset, &query), &query, each).map(|()| results);
+            return in_batches(&rows, &query, each).map(|()| results);
         }
         let (tallies, _) = rows.fold(BTreeMap::new, |results, row| {
             *results.entry(row.figures.counts.both).or_default() += 1;

@@ -4,7 +4,8 @@ use std::mem;
 
 use cobasket_common::varint::{get, put};
 use cobasket_common::{
-    self as common, Breakdown, BreakdownRequest, Itemsets, LabelIndex, Selection, Sums,
+    self as common, Breakdown, BreakdownRequest, CustomerShare, Itemsets, LabelIndex, Selection,
+    Sums,
 };
 
 use crate::parts::{BYTES_IN_A_PART, ENTRIES_IN_A_PART};
@@ -45,10 +46,10 @@ pub fn itemsets_parts(request: &BreakdownRequest) -> impl Iterator<Item = Itemse
         put(bytes, labels.len() as u64);
         labels.iter().for_each(|&label| put(bytes, label.into()));
     });
-    let detail = match request.detail {
-        common::Detail::Sizes => Detail::Sizes,
-        common::Detail::Sums => Detail::Sums,
-        common::Detail::Customers => Detail::Customers,
+    let (detail, share, shares) = match request.detail {
+        common::Detail::Sizes => (Detail::Sizes, 0, 0),
+        common::Detail::Sums => (Detail::Sums, 0, 0),
+        common::Detail::Customers(it) => (Detail::Customers, it.index, it.shares.get()),
     };
     let ((group, outside), count) = (selection_fields(request.among), parts.len());
     parts.into_iter().zip(1..).map(move |(itemsets, number)| ItemsetsPart {
@@ -57,6 +58,8 @@ pub fn itemsets_parts(request: &BreakdownRequest) -> impl Iterator<Item = Itemse
         outside,
         detail: detail.into(),
         last: number == count,
+        share,
+        shares,
     })
 }
 
@@ -78,7 +81,10 @@ impl ItemsetsPart {
         let detail = match Detail::try_from(self.detail).map_err(|_| Malformed)? {
             Detail::Sizes => common::Detail::Sizes,
             Detail::Sums => common::Detail::Sums,
-            Detail::Customers => common::Detail::Customers,
+            Detail::Customers => common::Detail::Customers(CustomerShare {
+                index: self.share,
+                shares: self.shares.try_into().map_err(|_| Malformed)?,
+            }),
         };
         Ok(BreakdownRequest { itemsets, among: selection_of(self.group, self.outside), detail })
     }

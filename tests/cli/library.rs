@@ -256,7 +256,7 @@ fn sorting_by_a_measure_needs_no_column_of_it() {
     let (folder, session) = (folder_with(&sales(&mut Rng::with_seed(5))), &Session::default());
     let mut dataset = Dataset::load(folder.path("s.csv"), &options(&[], None), session).unwrap();
     for measure in Measure::all()
-        .filter(|&it| it != Measure::ChainRatio && !it.needs_sums() && !it.is_of_test())
+        .filter(|&it| it != Measure::ChainRatio && !it.needs_sums() && !it.is_test_outcome())
     {
         let mut best = |measures| {
             let (sort, limit, mut rows) = (Some(measure), Some(20), Vec::new());

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use crate::deriver::Deriver;
 use crate::error::WorkError;
 use matcher::Matcher;
+use piles::Piling;
 use tree::PrefixTree;
 
 /// Answers a request about baskets that can hold this many `labels`.
@@ -28,15 +29,20 @@ pub fn take(
     request: &BreakdownRequest,
 ) -> Result<Breakdown, WorkError> {
     let tree = PrefixTree::new(&request.itemsets, labels)?;
-    let piles = piles::sort(batches, deriver, &tree, request.detail)?;
-    let threads = rayon::current_num_threads().min(piles.len()).max(1);
-    let match_share = |thread: usize| {
-        let mut matcher = Matcher::new(&tree, request)?;
-        piles.iter().skip(thread).step_by(threads).try_for_each(|pile| matcher.add(pile))?;
-        Ok::<_, Shortage>(matcher.finish())
-    };
-    let shares = (0..threads).into_par_iter().map(match_share).collect::<Result<Vec<_>, _>>()?;
-    Ok(shares.into_iter().reduce(Breakdown::merge).unwrap_or_default())
+    let (plan, mut all) = (Piling::new(batches, request.detail), Breakdown::default());
+    for round in 0..plan.rounds() {
+        let piles = piles::sort(batches, deriver, &tree, plan, round)?;
+        let threads = rayon::current_num_threads().min(piles.len()).max(1);
+        let match_share = |thread: usize| {
+            let mut matcher = Matcher::new(&tree, request)?;
+            piles.iter().skip(thread).step_by(threads).try_for_each(|pile| matcher.add(pile))?;
+            Ok::<_, Shortage>(matcher.finish())
+        };
+        let shares: Vec<_> =
+            (0..threads).into_par_iter().map(match_share).collect::<Result<_, _>>()?;
+        all = shares.into_iter().fold(all, Breakdown::merge);
+    }
+    Ok(all)
 }
 
 fn too_much() -> Shortage {

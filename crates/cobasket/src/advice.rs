@@ -1,11 +1,9 @@
 //! What to try when an answer is empty, or leaves groups out.
 
-use std::ops::ControlFlow;
-
 use cobasket_common::{Message, counted, message, printable};
 use cobasket_coordinator::ADVICE_RULES;
 use cobasket_output::uninteresting_rules;
-use cobasket_patterns::{Answer, Fraction, LEAST_GROUP_COUNT, Measure, Query, RuleQuery};
+use cobasket_patterns::{Answer, Fraction, LEAST_GROUP_COUNT, PairQuery};
 
 const SMALL_GROUPS_LISTED: usize = 10;
 
@@ -15,16 +13,12 @@ pub fn nothing_found(answer: &Answer) -> Message {
         return "the input has no baskets".into();
     }
     if let Some(pairs) = answer.query.pairs.filter(|_| answer.too_personal == 0) {
-        return match (pairs.all, answer.is_grouped()) {
-            (true, _) => "no pair passes every option".into(),
-            (_, true) => "no pair sets a group apart from the others more than chance would\n  try: no `--by`, or larger groups".into(),
-            (_, false) => "no pair is linked more than chance and the sizes of the baskets explain\n  try: `--roll-up COL`, as categories have more baskets each\n  try: `--all`, to see the pairs untested".into(),
-        };
+        return no_pair(answer, pairs);
     }
     if answer.query.compare.is_some()
         && answer.query.rules.is_some_and(|it| it.significant.is_some())
     {
-        return "no rule changed more than chance explains\n  try: no `--significant`, to see the surest changes".into();
+        return "no rule both passes the other options and changed more than chance explains\n  try: no `--significant`, to see the surest changes\n  try: a lower `--min-count` or `--min-confidence`".into();
     }
     let by_count = answer.fruitful_count.map(|count| {
         let unit = answer.query.unit();
@@ -46,23 +40,36 @@ pub fn nothing_found(answer: &Answer) -> Message {
     }
 }
 
+fn no_pair(answer: &Answer, pairs: PairQuery) -> Message {
+    let query = &answer.query;
+    let is_filtered = query.min_count.is_some()
+        || query.min_support.is_some()
+        || query.filters_by_entries()
+        || !query.bounds.is_empty()
+        || !query.constraints.is_empty();
+    let larger_groups = answer.is_grouped().then_some("no `--by`, or larger groups");
+    let cause = match (pairs.all, is_filtered, answer.is_grouped(), pairs.apart) {
+        (true, ..) => return "no pair passes every option".into(),
+        (_, true, ..) => "no pair passes both the test and every option",
+        (_, _, true, _) => "no pair sets a group apart from the others more than chance would",
+        (.., true) => "no pair meets less often than chance and the sizes of the baskets explain",
+        _ => "no pair is linked more than chance and the sizes of the baskets explain",
+    };
+    let hints = [
+        is_filtered.then_some("fewer filters"),
+        larger_groups.or(Some("`--roll-up COL`, as categories have more baskets each")),
+        (!pairs.apart).then_some("`--all`, to see the pairs untested"),
+    ];
+    hints.into_iter().flatten().fold(cause.into(), Message::hint)
+}
+
 /// The highest confidence of any rule that the other options allow.
 fn best_confidence(answer: &Answer) -> Option<Fraction> {
-    let rules = RuleQuery { min_confidence: Fraction::percent(0), ..answer.query.rules? };
-    let query = Query { rules: Some(rules), max_results: ADVICE_RULES, ..answer.query.clone() };
-    let rows = Some(answer.rows_for(&query)).filter(|rows| rows.most() <= ADVICE_RULES)?;
-    let bests = rows.fold(
-        || (0.0, None),
-        |best, row| {
-            let confidence = Measure::Confidence.of(row.figures);
-            if confidence > best.0 {
-                *best = (confidence, Some(row.figures.counts));
-            }
-            ControlFlow::Continue(())
-        },
-    );
-    let counts = bests.ok()?.0.into_iter().max_by(|a, b| f64::total_cmp(&a.0, &b.0))?.1?;
-    Some(Fraction::just_under(counts.both, counts.antecedent))
+    let best = match answer.listed {
+        Some(_) => answer.most_confident?,
+        None => answer.most_confident_rules(1, ADVICE_RULES)?.first()?.figures.counts,
+    };
+    Some(Fraction::just_under(best.both, best.antecedent))
 }
 
 /// Says what the run left out although no option asked for that.

@@ -56,7 +56,7 @@ impl Dataset {
         let place = |name: &S| places.get(&*composed(name.as_ref())).copied();
         let itemsets: &Vec<Itemset> =
             &itemsets.iter().map(|it| it.as_ref().iter().map(place).collect()).collect();
-        let basis = dataset.basis;
+        let basket_info = dataset.basket_info;
         threads::run(threads, || match by {
             By::Nothing => {
                 in_groups(dataset, itemsets, vec![(None, dataset.items.baskets())], session)
@@ -65,11 +65,11 @@ impl Dataset {
                 let groups = dataset.groups_in_order().into_iter().map(|it| (Some(it.0), it.1));
                 in_groups(dataset, itemsets, groups.collect(), session)
             }
-            By::Size if basis.is_plain => by_size(dataset, itemsets),
-            By::Customer if basis.has_customers => {
+            By::Size if basket_info.is_plain => by_size(dataset, itemsets),
+            By::Customer if basket_info.has_customers => {
                 summed(dataset, itemsets, |it| it.customers as f64)
             }
-            By::Value if basis.has_values => {
+            By::Value if basket_info.has_values => {
                 summed(dataset, itemsets, |it| it.value as f64 / VALUE_UNITS as f64)
             }
             By::Group => Err(Error::input("the baskets are not in groups\n  try: `--by COL`")),
@@ -104,7 +104,7 @@ fn in_groups(
 
 fn by_size(dataset: &coordinator::Dataset, itemsets: &[Itemset]) -> Result<Vec<Counted>, Error> {
     let ((asked, places), mut all) = (dataset.ask_for(itemsets), HashMap::new());
-    for (size, counts) in dataset.count_by_size(asked.itemsets, dataset.selection(None))?.0 {
+    for (size, counts) in dataset.count_by_size(asked.itemsets, dataset.selection(None))? {
         all.extend(counts.into_iter().map(|(place, count)| ((size as u32, place), count)));
     }
     let of_size = |(&size, baskets): (&u32, &Count)| {

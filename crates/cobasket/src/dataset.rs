@@ -50,7 +50,7 @@ impl Dataset {
     ) -> Result<Dataset, Error> {
         let (data, threads, mut options) =
             (data.into(), options.cluster.prepare()?, options.clone());
-        options.catalog.looked_up.push(String::new());
+        options.catalog.is_kept = true;
         let mut loaded =
             threads::run(threads, || load(&data, &options, &Outputs::default(), session))?;
         loaded.dataset.is_kept = true;
@@ -95,7 +95,7 @@ impl Dataset {
         let mut query = Query {
             stop: session.stop.clone(),
             t_norm: loaded.dataset.items.t_norm,
-            basis: loaded.dataset.basis,
+            basket_info: loaded.dataset.basket_info,
             ..query.clone()
         };
         let is_grouped = self.options.input.by.is_some();

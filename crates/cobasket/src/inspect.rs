@@ -9,7 +9,7 @@ use cobasket_common::{Count, Error, Hint, counted, grouped, printable};
 use cobasket_coordinator::Dataset;
 use cobasket_input::Layout;
 use cobasket_output::{Scale, decimals, how_degrees_combine, lay_out, percent, with_decimals};
-use cobasket_patterns::{Basis, Fraction, Items, Query};
+use cobasket_patterns::{BasketInfo, Fraction, Items, Query};
 
 use crate::load::{Loaded, load};
 use crate::options::{Data, LoadOptions};
@@ -71,9 +71,9 @@ fn survey(
         let mut ladder = Ladder::new(&dataset.items, is_table || has_levels);
         let proposed = dataset.account().outline.iter().map(|outline| outline.proposed.clone());
         let for_both: Hint = against_returns.into_iter().chain(proposed).collect();
-        for_pairs = dataset.basis.is_plain.then(|| for_both.clone());
+        for_pairs = dataset.basket_info.is_plain.then(|| for_both.clone());
         // The table of thresholds counts every pair, whoever bought it.
-        dataset.basis = Basis::default();
+        dataset.basket_info = BasketInfo::default();
         dataset.forget_groups();
         let query = Query { stop: session.stop.clone(), ..ladder.query() };
         reporter.searching();

@@ -9,7 +9,7 @@ use cobasket_coordinator::{
 };
 use cobasket_input::{Catalog, Footprint, ReadOptions, Reader};
 use cobasket_output::money;
-use cobasket_patterns::{Basis, Division, Event, Unmatched};
+use cobasket_patterns::{BasketInfo, Division, Event, Unmatched};
 use cobasket_proto::Role;
 
 use crate::local_workers::LocalWorkers;
@@ -67,7 +67,7 @@ pub fn load(
     };
     loaded.footprints.extend(others);
     let dataset = &mut loaded.dataset;
-    dataset.basis.is_in_stores &= !options.cluster.holds_one_table;
+    dataset.basket_info.is_in_stores &= !options.cluster.holds_one_table;
     let mut warnings = dataset.account().verdict(&input.conditions)?;
     let mut omissions = dataset.account().omissions(&input.conditions);
     let (mut labels, mut gaps) = (dataset.items.names.len(), Vec::new());
@@ -113,7 +113,7 @@ pub fn load(
 
 /// The customers and the money of all baskets, if they were read, to end the line about the input.
 fn receipts(dataset: &Dataset, warnings: &mut Vec<Message>) -> Result<String, Error> {
-    let Basis { has_customers, has_totals, is_in_stores, .. } = dataset.basis;
+    let BasketInfo { has_customers, has_totals, is_in_stores, .. } = dataset.basket_info;
     if !has_customers && !has_totals {
         return Ok(String::new());
     }

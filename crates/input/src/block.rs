@@ -6,8 +6,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::chunk::Origin;
-use crate::pairs::key_hashes;
 use crate::plan::Plan;
+use crate::transit::key_hashes;
 
 /// Whole rows of one file, with all that is needed to parse them.
 #[derive(Clone, Debug)]

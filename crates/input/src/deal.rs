@@ -13,9 +13,9 @@ use crate::block::{Block, BlockHeader, Payload};
 use crate::chunk::{Chunk, Origin};
 use crate::error::{InputError, Result};
 use crate::opener::FileSetup;
-use crate::pairs::{PairWriter, share_out};
 use crate::parallel::{FilePool, PieceId};
 use crate::reader::Reader;
+use crate::transit::{PairWriter, share_out};
 
 const SMALLEST_BLOCK: usize = 16 << 10;
 const LARGEST_BLOCK: usize = 256 << 10;

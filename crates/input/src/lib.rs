@@ -44,7 +44,6 @@ mod opener;
 mod option_checks;
 mod options;
 mod outline;
-mod pairs;
 mod parallel;
 mod paths;
 mod plan;
@@ -54,6 +53,7 @@ mod spelling;
 mod syntax;
 mod table;
 mod terms;
+mod transit;
 mod value;
 mod varint;
 

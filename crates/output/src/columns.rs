@@ -22,7 +22,7 @@ pub struct Column {
     pub name: String,
     field: Field,
     /// Whether the number is about all groups, or where a comparison starts from.
-    is_of_baseline: bool,
+    is_baseline: bool,
     unit: Unit,
 }
 
@@ -78,6 +78,17 @@ const COMPARED_FIELDS: [(&str, Field); 3] = [RULE_FIELDS[0], RULE_FIELDS[1], RUL
 
 const BASKETS: (&str, Field) = ("baskets", Field::Count(|counts| counts.baskets));
 
+/// The baskets that a number is about.
+struct Source {
+    prefix: &'static str,
+    is_baseline: bool,
+}
+
+const OWN: Source = Source { prefix: "", is_baseline: false };
+const CHAIN: Source = Source { prefix: "chain_", is_baseline: true };
+const FROM: Source = Source { prefix: "from_", is_baseline: true };
+const TO: Source = Source { prefix: "to_", is_baseline: false };
+
 impl Columns {
     pub fn new(answer: &Answer, style: &Style) -> Columns {
         let query = &answer.query;
@@ -90,29 +101,28 @@ impl Columns {
         let usual = if is_terse { &usual[..1] } else { usual };
         let of_measure = |measure: Measure| (query.name_of(measure), Field::Measure(measure));
         let mut numbers: Vec<Column> = Vec::new();
-        let mut add = |prefix: &str, fields: &[(&str, Field)]| {
+        let mut add = |Source { prefix, is_baseline }, fields: &[(&str, Field)]| {
             for &(name, field) in fields {
-                let (name, is_of_baseline) =
-                    (format!("{prefix}{name}"), matches!(prefix, "chain_" | "from_"));
+                let name = format!("{prefix}{name}");
                 if numbers.iter().all(|column| column.name != name) {
-                    numbers.push(Column { name, field, is_of_baseline, unit: query.unit() });
+                    numbers.push(Column { name, field, is_baseline, unit: query.unit() });
                 }
             }
         };
 
         if query.compare.is_some() {
-            ["from_", "to_"].into_iter().for_each(|group| add(group, &COMPARED_FIELDS));
-            add("", &[Measure::Change, Measure::P].map(of_measure));
-            for &measure in style.measures.iter().filter(|it| !it.is_of_test()) {
-                ["from_", "to_"].into_iter().for_each(|group| add(group, &[of_measure(measure)]));
+            [FROM, TO].into_iter().for_each(|group| add(group, &COMPARED_FIELDS));
+            add(OWN, &[Measure::Change, Measure::P].map(of_measure));
+            for &measure in style.measures.iter().filter(|it| !it.is_test_outcome()) {
+                [FROM, TO].into_iter().for_each(|group| add(group, &[of_measure(measure)]));
             }
         } else {
-            add("", usual);
+            add(OWN, usual);
             if answer.is_grouped() && !is_terse {
-                add("", &[BASKETS]);
-                add("chain_", &[usual, &[BASKETS]].concat());
+                add(OWN, &[BASKETS]);
+                add(CHAIN, &[usual, &[BASKETS]].concat());
             }
-            style.measures.iter().for_each(|&measure| add("", &[of_measure(measure)]));
+            style.measures.iter().for_each(|&measure| add(OWN, &[of_measure(measure)]));
         }
         Columns {
             has_group: answer.is_grouped(),
@@ -139,7 +149,7 @@ impl Column {
 
     #[inline]
     pub fn of(&self, figures: &Figures) -> Number {
-        let figures = if self.is_of_baseline { &figures.of_baseline() } else { figures };
+        let figures = if self.is_baseline { &figures.of_baseline() } else { figures };
         match self.field {
             Field::Count(count) if self.unit.is_basket() => Number::Count(count(&figures.counts)),
             Field::Count(count) => match self.unit.split(count(&figures.counts)) {

@@ -127,7 +127,8 @@ impl Constraints {
         self.given().flat_map(|(_, patterns)| patterns)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
         self.given().next().is_none()
     }
 

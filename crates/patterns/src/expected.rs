@@ -4,7 +4,7 @@
 //! docs/measures.md has the formula. Here it is in whole numbers as far as possible, so that it
 //! does not depend on the order of items or shards.
 
-use cobasket_common::ItemId;
+use cobasket_common::{Count, ItemId};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -23,15 +23,20 @@ pub struct SizeModel {
     /// In order of size.
     strata: Vec<Stratum>,
     items: HashMap<ItemId, Profile>,
+    /// That of an item which none of the baskets has.
+    absent: Profile,
 }
 
 /// The baskets of one size.
+#[derive(Default)]
 struct Stratum {
     size: usize,
     baskets: f64,
-    /// The sum over all items of the baskets with it times those without it, or 1 if that is 0.
+    /// The sum over all items of the baskets with it times those without it.
+    exact_variance: u128,
+    /// The same, or 1 if it is 0.
     variance: f64,
-    /// 1 over the product of those two.
+    /// 1 over the product of `baskets` and `variance`.
     scale: f64,
 }
 
@@ -40,80 +45,110 @@ struct Stratum {
 pub struct Profile {
     length: usize,
     /// In order of size.
-    cells: Vec<Cell>,
+    cells: Box<[Cell]>,
+    /// For each cell, the sum over the items of the baskets that lack the item. One item has none here,
+    /// as its counts tell.
+    misses: Box<[f64]>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    stratum: usize,
-    count: f64,
-    /// The sum over its items of the baskets that lack the item.
-    misses: f64,
+/// The place of a stratum and a count in it, in one word: there are millions of these.
+#[derive(Clone, Copy)]
+struct Cell(u64);
+
+impl Cell {
+    /// Enough for a million million baskets of one size, and leaves enough for 16 million sizes.
+    const COUNT_BITS: u32 = 40;
+
+    fn new(stratum: usize, count: u64) -> Cell {
+        Cell((stratum as u64) << Cell::COUNT_BITS | count.min((1 << Cell::COUNT_BITS) - 1))
+    }
+
+    #[inline(always)]
+    fn stratum(self) -> usize {
+        (self.0 >> Cell::COUNT_BITS) as usize
+    }
+
+    #[inline(always)]
+    fn count(self) -> f64 {
+        (self.0 & ((1 << Cell::COUNT_BITS) - 1)) as f64
+    }
 }
 
 impl SizeModel {
-    /// About the bytes that one count by size takes.
-    pub const BYTES_FOR_A_COUNT: usize = 2 * size_of::<Cell>();
+    /// About the bytes that one count by size takes on its way into a profile.
+    pub const BYTES_FOR_A_COUNT: usize = 64;
 
-    /// The model of some baskets, from all their items. Only those with an id can be asked about.
-    pub fn new(ids: &[Option<ItemId>], counts: &CountsBySize) -> SizeModel {
-        let mut model = SizeModel { strata: Vec::new(), items: HashMap::default() };
-        for (size, counts) in counts {
-            let baskets = counts.iter().map(|it| it.1).sum::<u64>() / (*size).max(1) as u64;
-            let of_item = |&(_, count): &(usize, u64)| {
-                u128::from(count) * u128::from(baskets.saturating_sub(count))
-            };
-            let (baskets, variance) =
-                (baskets as f64, counts.iter().map(of_item).sum::<u128>().max(1) as f64);
-            model.strata.push(Stratum {
-                size: *size,
-                baskets,
-                variance,
-                scale: 1.0 / (baskets * variance),
-            });
-        }
-        let profile = |(id, counts): (&Option<ItemId>, Vec<(usize, u64)>)| {
-            let cell = |(stratum, count): (usize, u64)| Cell {
-                stratum,
-                count: count as f64,
-                misses: model.strata[stratum].baskets - count as f64,
-            };
-            Some(((*id)?, Profile::new(1, counts.into_iter().map(cell).collect())))
+    /// A model of baskets that have these sizes, in order. All their items must then be added.
+    pub fn new(sizes: &[(u32, Count)]) -> SizeModel {
+        let stratum = |&(size, baskets): &(u32, Count)| Stratum {
+            size: size as usize,
+            baskets: baskets.0 as f64,
+            ..Stratum::default()
         };
+        SizeModel {
+            strata: sizes.iter().map(stratum).collect(),
+            items: HashMap::default(),
+            absent: Profile::new(1, Vec::new()),
+        }
+    }
+
+    /// Adds some items, of which only those with an id can be asked about. Returns the bytes that they take.
+    pub fn add_items(&mut self, ids: &[Option<ItemId>], counts: &CountsBySize) -> usize {
+        let counts = Vec::from_iter(
+            counts.iter().filter_map(|(size, counts)| Some((self.stratum(*size)?, counts))),
+        );
+        for &(stratum, counts) in &counts {
+            let stratum = &mut self.strata[stratum];
+            let misses = |count: u64| (stratum.baskets as u64).saturating_sub(count);
+            stratum.exact_variance +=
+                counts.iter().map(|it| u128::from(it.1) * u128::from(misses(it.1))).sum::<u128>();
+            stratum.variance = stratum.exact_variance.max(1) as f64;
+            stratum.scale = 1.0 / (stratum.baskets * stratum.variance);
+        }
+        let profile =
+            |(id, cells): (&Option<ItemId>, Vec<Cell>)| Some(((*id)?, Profile::new(1, cells)));
         let share = |(first, ids): (usize, &[Option<ItemId>])| {
             let first = first * ITEMS_IN_A_SHARE;
             let mut own = vec![Vec::new(); ids.len()];
-            for (stratum, (_, counts)) in counts.iter().enumerate() {
+            for &(stratum, counts) in &counts {
                 let counts = counts[counts.partition_point(|it| it.0 < first)..].iter();
                 let counts = counts
                     .take_while(|it| it.0 < first + ids.len())
                     .filter(|it| ids[it.0 - first].is_some());
-                counts.for_each(|&(place, count)| own[place - first].push((stratum, count)));
+                counts
+                    .for_each(|&(place, count)| own[place - first].push(Cell::new(stratum, count)));
             }
             Vec::from_iter(ids.iter().zip(own).filter_map(profile))
         };
         let items: Vec<_> =
             ids.par_chunks(ITEMS_IN_A_SHARE).enumerate().flat_map_iter(share).collect();
-        SizeModel { items: items.into_iter().collect(), ..model }
+        let bytes = items.iter().map(|it| 2 * size_of_val(it) + size_of_val(&it.1.cells[..])).sum();
+        self.items.extend(items);
+        bytes
+    }
+
+    fn stratum(&self, size: usize) -> Option<usize> {
+        self.strata.binary_search_by_key(&size, |it| it.size).ok()
     }
 
     /// The profile of one item.
     #[inline]
     pub fn item(&self, item: ItemId) -> &Profile {
-        static ABSENT: Profile = Profile { length: 1, cells: Vec::new() };
-        self.items.get(&item).unwrap_or(&ABSENT)
+        self.items.get(&item).unwrap_or(&self.absent)
     }
 
     /// The profile of some items, from their count at each size, in order of size.
     pub fn itemset(&self, items: &[ItemId], counts: &[(usize, u64)]) -> Profile {
         let items: Vec<&Profile> = items.iter().map(|&item| self.item(item)).collect();
-        let cell = |&(size, count): &(usize, u64)| {
-            let stratum = self.strata.binary_search_by_key(&size, |it| it.size).ok()?;
-            let misses =
-                items.iter().map(|it| Some(it.find(stratum)?.misses)).sum::<Option<f64>>()?;
-            Some(Cell { stratum, count: count as f64, misses })
+        let cell = |&(size, count): &(usize, u64)| Some(Cell::new(self.stratum(size)?, count));
+        let profile = Profile::new(items.len(), counts.iter().filter_map(cell).collect());
+        let misses = |cell: &Cell| {
+            let count = |item: &&Profile| {
+                item.find(cell.stratum()).map_or(0.0, |at| item.cells[at].count())
+            };
+            items.iter().map(|item| self.strata[cell.stratum()].baskets - count(item)).sum()
         };
-        Profile::new(items.len(), counts.iter().filter_map(cell).collect())
+        Profile { misses: profile.cells.iter().map(misses).collect(), ..profile }
     }
 
     /// The expected count of a rule with these sides. Once that is known to be above `most`, it may
@@ -124,16 +159,17 @@ impl SizeModel {
             if left.cells.len() < right.cells.len() { (left, right) } else { (right, left) };
         let mut sum = 0.0;
         // Large baskets are few, so their terms are the largest.
-        for one in few.cells.iter().rev() {
-            let Stratum { size, variance, scale, .. } = self.strata[one.stratum];
+        for (at, one) in few.cells.iter().enumerate().rev() {
+            let Stratum { size, baskets, variance, scale, .. } = self.strata[one.stratum()];
             if size < left.length + right.length || sum > most {
                 break;
             }
-            if let Some(other) = many.find(one.stratum) {
-                sum += one.count
-                    * other.count
-                    * (variance - one.misses * other.misses).max(0.0)
-                    * scale;
+            if let Some(other_at) = many.find(one.stratum()) {
+                let [one, other] = [(few, at), (many, other_at)].map(|(side, at)| {
+                    let count = side.cells[at].count();
+                    (count, side.misses.get(at).copied().unwrap_or(baskets - count))
+                });
+                sum += one.0 * other.0 * (variance - one.1 * other.1).max(0.0) * scale;
             }
         }
         sum
@@ -143,7 +179,7 @@ impl SizeModel {
     pub fn norm(&self, side: &Profile) -> f64 {
         side.cells
             .iter()
-            .map(|it| it.count * it.count / self.strata[it.stratum].baskets)
+            .map(|it| it.count() * it.count() / self.strata[it.stratum()].baskets)
             .sum::<f64>()
             .sqrt()
     }
@@ -152,26 +188,23 @@ impl SizeModel {
 impl Profile {
     fn new(length: usize, mut cells: Vec<Cell>) -> Profile {
         if let [first, .., last] = cells[..]
-            && last.stratum - first.stratum < LEAST_DENSITY * cells.len()
+            && last.stratum() - first.stratum() < LEAST_DENSITY * cells.len()
         {
-            let empty = |stratum| Cell { stratum, ..Cell::default() };
-            let mut all: Vec<Cell> = (first.stratum..=last.stratum).map(empty).collect();
-            cells.iter().for_each(|&cell| all[cell.stratum - first.stratum] = cell);
+            let mut all =
+                Vec::from_iter((first.stratum()..=last.stratum()).map(|it| Cell::new(it, 0)));
+            cells.iter().for_each(|&cell| all[cell.stratum() - first.stratum()] = cell);
             cells = all;
         }
-        cells.shrink_to_fit();
-        Profile { length, cells }
+        Profile { length, cells: cells.into(), misses: Box::default() }
     }
 
+    /// The place of a stratum's cell.
     #[inline(always)]
-    fn find(&self, stratum: usize) -> Option<&Cell> {
-        match self.cells.get(stratum.checked_sub(self.cells.first()?.stratum)?) {
-            Some(cell) if cell.stratum == stratum => Some(cell),
-            _ => self
-                .cells
-                .binary_search_by_key(&stratum, |it| it.stratum)
-                .ok()
-                .map(|at| &self.cells[at]),
+    fn find(&self, stratum: usize) -> Option<usize> {
+        let if_dense = stratum.checked_sub(self.cells.first()?.stratum())?;
+        match self.cells.get(if_dense) {
+            Some(cell) if cell.stratum() == stratum => Some(if_dense),
+            _ => self.cells.binary_search_by_key(&stratum, |it| it.stratum()).ok(),
         }
     }
 }

@@ -34,7 +34,9 @@ pub use measure::tails::ln_poisson_upper;
 pub use measure::{Bound, Counts, Figures, Measure, Worth};
 pub use numeric::{Division, NumericColumn};
 pub use pair_test::PairTest;
-pub use query::{Basis, Comparison, DEFAULT_MAX_RESULTS, Kind, PairQuery, Query, RuleQuery, View};
+pub use query::{
+    BasketInfo, Comparison, DEFAULT_MAX_RESULTS, Kind, PairQuery, Query, RuleQuery, View,
+};
 pub use sizes::{Lengths, binomial};
 pub use stats::{Cost, Event, Observer, Pass, Usage, WorkerShare};
 pub use trie::{List, Part, Slot, Tree, Visitor};

@@ -10,7 +10,7 @@ use crate::constraints::Constraints;
 use crate::decimal::Decimal;
 use crate::fraction::Fraction;
 use crate::measure::{Bound, Measure};
-pub use worth::Basis;
+pub use worth::BasketInfo;
 
 /// The largest answer allowed unless the user says otherwise.
 pub const DEFAULT_MAX_RESULTS: u64 = 100_000_000;
@@ -65,7 +65,7 @@ pub struct Query {
     /// Present if a person will see only a few of the results.
     pub view: Option<View>,
     /// What is known about the baskets. Mining sets it to the dataset's.
-    pub basis: Basis,
+    pub basket_info: BasketInfo,
     /// Present if items have degrees. Mining sets it to the dataset's.
     pub t_norm: Option<TNorm>,
     /// Ends the search, and any visit to the results. Mining sets it to the session's.
@@ -165,7 +165,7 @@ impl Default for Query {
             pairs: None,
             compare: None,
             view: None,
-            basis: Basis::default(),
+            basket_info: BasketInfo::default(),
             t_norm: None,
             stop: Stop::default(),
         }
@@ -261,7 +261,8 @@ impl Query {
         !self.constraints.is_empty() && (self.rules.is_some() || self.multiplies())
     }
 
-    pub(crate) fn filters_by_entries(&self) -> bool {
+    /// Whether `--across` or `--within` is given.
+    pub fn filters_by_entries(&self) -> bool {
         self.across.is_some() || self.within.is_some()
     }
 

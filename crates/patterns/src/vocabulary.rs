@@ -117,12 +117,7 @@ impl Vocabulary {
         self.first_items
     }
 
-    /// Whether any items are ranges or terms of one column, or a product and its ancestors.
-    pub fn has_exclusive_items(&self) -> bool {
-        self.exclusive.is_some()
-    }
-
-    /// Whether two items are related in that way, and so never meet.
+    /// Whether two items are ranges or terms of one column, or a product and its ancestor, and so never meet.
     pub fn are_exclusive(&self, a: ItemId, b: ItemId) -> bool {
         self.exclusive().is_some_and(|exclusive| exclusive.are(a, b))
     }

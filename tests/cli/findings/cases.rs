@@ -82,6 +82,7 @@ fn what_has_no_meaning_is_refused() {
         ("rules in.txt --sort value", "needs --value COL"),
         ("rules t.csv --layout table --customer size", "are for sales"),
         ("pairs in.txt --across aisle", "--catalog"),
+        ("itemsets t.csv --items size --customer colour --maximal", "--min-customers 0"),
         ("pairs in.txt --catalog c.csv --within shelf", "no column is named \"shelf\""),
         ("pairs in.txt --all --apart", "cannot go with --apart"),
         ("pairs in.txt -o out.html", "the report is for itemsets and rules"),
@@ -92,4 +93,23 @@ fn what_has_no_meaning_is_refused() {
     ] {
         folder.run(command).fails(2, &[words]);
     }
+}
+
+#[test]
+fn an_empty_answer_names_its_cause() {
+    let others =
+        String::from_iter((0..300).map(|it| format!("{{x{},y{}}}", it % 10, it / 10 % 10)));
+    let folder = Folder::with(
+        "in.txt",
+        "{a,b}".repeat(40) + &"{a,c}".repeat(40) + &"{b,d}".repeat(60) + &others,
+    );
+    folder
+        .run("pairs in.txt --min-count 99")
+        .says(&["both the test and every option", "fewer filters"]);
+    let apart = folder.run("pairs in.txt --exclude a --exclude b --exclude 'x*' --apart");
+    assert!(apart.stderr.contains("no pair meets less often") && !apart.stderr.contains("--all"));
+
+    let rules = "rules in.txt --significant 0.05 --containing a --antecedent a --min-confidence";
+    folder.run(&format!("{rules} 0.9")).says(&["try: --min-confidence 50%"]);
+    assert_eq!(rows(&folder, &format!("{rules} 0.5")).len(), 2);
 }

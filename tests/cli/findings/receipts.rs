@@ -101,3 +101,31 @@ fn inspect_and_the_advice_propose_both_but_not_a_total_that_each_row_repeats() {
         "{report}"
     );
 }
+
+#[test]
+fn the_advice_shows_no_customer_or_value_among_the_items() {
+    let line = |row: usize| {
+        format!("{},{},{},1.5\n", 100 + row / 2, ["tea", "jam", "oats"][row % 3], row / 2 % 7)
+    };
+    let folder = Folder::with(
+        "in.csv",
+        "receipt,product,who,paid\n".to_owned() + &String::from_iter((0..300).map(line)),
+    );
+    folder.run("pairs in.csv --customer who --value paid").fails(2, &["{tea, jam}"]);
+}
+
+#[test]
+fn one_id_for_most_baskets_is_one_customer_in_any_memory() {
+    let line = |row: usize| {
+        let who = if row % 10 < 2 { row / 10 % 900 } else { 9999 };
+        format!("{},{who},{}\n", row / 2, ["tea", "jam"][row % 2])
+    };
+    let folder = Folder::with(
+        "in.csv",
+        "receipt,who,product\n".to_owned() + &String::from_iter((0..20_000).map(line)),
+    );
+    for options in ["", "--spill-above 1KiB", "--spill-above 1KiB --local-workers 2"] {
+        let found = rows(&folder, &format!("{LONG} --customer who {options}"));
+        assert_figures(&found, "jam,tea", &[("count", 10_000.), ("customers", 901.)], 0.);
+    }
+}

@@ -23,10 +23,8 @@ pub fn assert_varied(file: impl AsRef<std::path::Path>, options: &LoadOptions, q
         .unwrap();
     let mut together = BTreeMap::<_, usize>::new();
     for (place, set) in sets.iter().enumerate() {
-        assert!(
-            !sets[..place].iter().any(|earlier| earlier.iter().all(|it| set.contains(it))),
-            "{set:?}"
-        );
+        let mut others = sets[..place].iter().chain(&sets[place + 1..]);
+        assert!(!others.any(|other| other.iter().all(|it| set.contains(it))), "{set:?}");
         (1..set.len())
             .for_each(|b| (0..b).for_each(|a| *together.entry([set[a], set[b]]).or_default() += 1));
     }
@@ -37,12 +35,11 @@ pub fn assert_varied(file: impl AsRef<std::path::Path>, options: &LoadOptions, q
 
 #[test]
 fn twenty_rules_differ() {
-    let query = Query { min_count: Some(cobasket_core::Count(5)), ..Query::rules() };
-    assert_varied(
-        concat!(env!("CARGO_MANIFEST_DIR"), "/examples/shop.csv"),
-        &LoadOptions::default(),
-        query,
-    );
+    for sort in [None, Some(cobasket_core::Measure::Confidence)] {
+        let query = Query { min_count: Some(cobasket_core::Count(5)), sort, ..Query::rules() };
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/shop.csv");
+        assert_varied(file, &LoadOptions::default(), query);
+    }
 }
 
 #[test]

@@ -88,6 +88,8 @@ fn a_store_gives_only_the_columns_that_it_lists() {
         "--basket receipt --item product.buyer",
         "--basket receipt --item product --by name",
         "--basket receipt --item product --label name",
+        "--basket receipt --item product --customer name",
+        "--basket receipt --item product --value qty",
         "--basket receipt --item product --where name>B",
         "--basket receipt --item product --by name:month",
         "--basket Alice --item tea",

@@ -1,7 +1,8 @@
 //! Finds the itemsets that each basket of a pile holds, and adds the basket to their figures.
 
 use cobasket_common::{Breakdown, BreakdownRequest, Detail, Sums};
-use cobasket_memory::{Lease, Shortage};
+use cobasket_memory::{Lease, Shortage, Stash};
+use foldhash::HashMap;
 
 use super::piles::{self, Basket, Pile, PileKind};
 use super::too_much;
@@ -42,9 +43,14 @@ impl<'a> Matcher<'a> {
         matcher.keep_to_budget().map(|()| matcher)
     }
 
-    pub fn add(&mut self, Pile { kind, pieces }: &Pile) -> Result<(), Shortage> {
+    pub fn add(&mut self, pile @ Pile { kind, pieces }: &Pile) -> Result<(), Shortage> {
         if let PileKind::Customers(_) = kind {
-            let pieces = pieces.iter().map(|it| it.read()).collect::<Result<Vec<_>, _>>()?;
+            let words: usize = pieces.iter().map(Stash::len).sum();
+            let most_words = 2 * cobasket_memory::slice() / size_of::<u32>();
+            let pieces = match words > most_words {
+                true => vec![self.add_large_customers(pile, most_words / 8)?.into()],
+                false => pieces.iter().map(Stash::read).collect::<Result<Vec<_>, _>>()?,
+            };
             let baskets = pieces.iter().flat_map(|piece| piles::baskets(*kind, piece));
             let mut baskets: Vec<_> = baskets.map(|it| (it.receipt.customer(), it)).collect();
             baskets.sort_unstable_by_key(|it| it.0);
@@ -54,16 +60,38 @@ impl<'a> Matcher<'a> {
             }
             return self.keep_to_budget();
         }
-        for piece in pieces {
-            for basket in piles::baskets(*kind, &piece.read()?) {
-                match kind {
-                    PileKind::Size(_) => self.add_basket::<false>(basket),
-                    _ => self.add_basket::<true>(basket),
-                }
-            }
+        match kind {
+            PileKind::Size(_) => pile.for_each(|basket| self.add_basket::<false>(basket))?,
+            _ => pile.for_each(|basket| self.add_basket::<true>(basket))?,
         }
         self.end_key(*kind, if let PileKind::Size(size) = *kind { size as u128 } else { 0 });
         self.keep_to_budget()
+    }
+
+    /// Adds each customer who has over `most_words`, a piece at a time, and returns the other baskets.
+    /// One id may stand for all who have no card, and so have more baskets than memory holds.
+    fn add_large_customers(
+        &mut self,
+        pile: &Pile,
+        most_words: usize,
+    ) -> Result<Vec<u32>, Shortage> {
+        let (mut large, mut rest) = (HashMap::<u128, usize>::default(), Vec::new());
+        pile.for_each(|it| *large.entry(it.receipt.customer()).or_default() += it.words())?;
+        large.retain(|_, words| *words > most_words);
+        for &customer in large.keys() {
+            pile.for_each(|basket| {
+                if basket.receipt.customer() == customer {
+                    self.add_basket::<true>(basket);
+                }
+            })?;
+            self.end_key(pile.kind, customer);
+        }
+        pile.for_each(|basket| {
+            if !large.contains_key(&basket.receipt.customer()) {
+                basket.write(&mut rest);
+            }
+        })?;
+        Ok(rest)
     }
 
     pub fn finish(self) -> Breakdown {

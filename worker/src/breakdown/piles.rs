@@ -14,12 +14,70 @@ use crate::deriver::Deriver;
 /// A pile of customers is sorted in memory, and should fit the cache.
 const PILE_BYTES: usize = 4 << 20;
 
+/// With more piles of customers at a time, their pieces would be too small and too many.
+const MOST_OPEN_PILES: usize = 256;
+
+/// How baskets are put into piles.
+#[derive(Clone, Copy)]
+pub struct Piling {
+    detail: Detail,
+    customer_piles: usize,
+    /// A thread closes the pieces of its piles when they have this many bytes.
+    open_bytes: usize,
+}
+
+impl Piling {
+    pub fn new(batches: &[Arc<StoredBatch>], detail: Detail) -> Piling {
+        let words: usize = batches.iter().map(|it| 3 * it.entries() + 9 * it.baskets()).sum();
+        let bytes = size_of::<u32>()
+            * match detail {
+                Detail::Sizes => 0,
+                Detail::Sums => words,
+                Detail::Customers(share) => words / share.shares.get() as usize,
+            };
+        let slice = cobasket_memory::slice();
+        let pile_bytes = (bytes / MOST_OPEN_PILES + 1).max(PILE_BYTES).min(slice);
+        let piles = bytes.div_ceil(pile_bytes).max(rayon::current_num_threads());
+        Piling { detail, customer_piles: piles, open_bytes: slice.min(4 * pile_bytes) }
+    }
+
+    /// How many passes over the baskets it takes to make all the piles.
+    pub fn rounds(self) -> usize {
+        match self.detail {
+            Detail::Sizes => 1,
+            _ => self.customer_piles.div_ceil(MOST_OPEN_PILES),
+        }
+    }
+
+    /// The place of a customer's pile among those of a round, if it is there. Place 0 is for nobody's.
+    #[inline]
+    fn place(self, customer: u128, round: usize) -> Option<usize> {
+        let pile = customer as usize % self.customer_piles;
+        let is_asked = !matches!(self.detail, Detail::Customers(share) if !share.has(customer));
+        (is_asked && pile / MOST_OPEN_PILES == round).then_some(if customer == 0 {
+            0
+        } else {
+            1 + pile % MOST_OPEN_PILES
+        })
+    }
+}
+
 /// Baskets, in pieces that are on disk if memory is short.
 pub struct Pile {
     pub kind: PileKind,
     /// Each basket is its number of items, its items, and unless the pile is of one size, its
     /// [`Receipt`].
     pub pieces: Vec<Stash<u32>>,
+}
+
+impl Pile {
+    /// Shows `each` the baskets, and holds one piece at a time.
+    #[inline]
+    pub fn for_each(&self, mut each: impl FnMut(Basket<'_>)) -> Result<(), Shortage> {
+        let visit =
+            |piece: &Stash<u32>| piece.read().map(|it| baskets(self.kind, &it).for_each(&mut each));
+        self.pieces.iter().try_for_each(visit)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +100,19 @@ pub struct Basket<'a> {
 /// The words of a basket's customer (4), of its total (4), and of each item's value (2).
 #[derive(Clone, Copy)]
 pub struct Receipt<'a>(&'a [u32]);
+
+impl Basket<'_> {
+    /// The number of words that it takes in a piece.
+    pub fn words(self) -> usize {
+        1 + self.items.len() + self.receipt.0.len()
+    }
+
+    /// Adds it to a piece.
+    pub fn write(self, piece: &mut Vec<u32>) {
+        piece.push(self.items.len() as u32);
+        piece.extend(self.items.iter().chain(self.receipt.0));
+    }
+}
 
 impl Receipt<'_> {
     #[inline]
@@ -79,19 +150,17 @@ pub fn baskets(kind: PileKind, mut piece: &[u32]) -> impl Iterator<Item = Basket
     })
 }
 
+/// Makes the piles of one round.
 pub fn sort(
     batches: &[Arc<StoredBatch>],
     deriver: Option<&Deriver>,
     tree: &PrefixTree,
-    detail: Detail,
+    piling: Piling,
+    round: usize,
 ) -> Result<Vec<Pile>, Shortage> {
     let threads = rayon::current_num_threads();
-    let words: usize = batches.iter().map(|it| 3 * it.entries() + 9 * it.baskets()).sum();
-    let customer_piles =
-        (words * size_of::<u32>()).div_ceil(cobasket_memory::slice().min(PILE_BYTES)).max(1);
     let sort_share = |batches: &[Arc<StoredBatch>]| {
-        let mut sorter =
-            Sorter::new(deriver, tree, detail, customer_piles.next_multiple_of(threads));
+        let mut sorter = Sorter::new(deriver, tree, piling, round);
         batches.iter().try_for_each(|batch| sorter.add(batch))?;
         sorter.close().map(|()| sorter.closed)
     };
@@ -112,7 +181,8 @@ struct Sorter<'a> {
     deriver: Option<&'a Deriver>,
     tree: &'a PrefixTree,
     are_by_size: bool,
-    customer_piles: usize,
+    piling: Piling,
+    round: usize,
     /// The labels of the current basket as it is mined, each once and with its value.
     lines: Vec<(u32, i64)>,
     /// For each derived label, its place in `lines` plus 1, or 0.
@@ -126,21 +196,27 @@ impl<'a> Sorter<'a> {
     fn new(
         deriver: Option<&'a Deriver>,
         tree: &'a PrefixTree,
-        detail: Detail,
-        customer_piles: usize,
+        piling: Piling,
+        round: usize,
     ) -> Self {
         let places = vec![0; deriver.map_or(0, |_| tree.labels())];
-        let (are_by_size, (lines, open, closed)) = (detail == Detail::Sizes, Default::default());
-        Sorter { deriver, tree, are_by_size, customer_piles, lines, places, open, closed }
+        let (are_by_size, (lines, open, closed)) =
+            (piling.detail == Detail::Sizes, Default::default());
+        Sorter { deriver, tree, are_by_size, piling, round, lines, places, open, closed }
     }
 
     fn add(&mut self, batch: &StoredBatch) -> Result<(), Shortage> {
         let (receipts, batch) = (batch.receipts()?, batch.read()?);
         let (codes, wants_all) = (&batch.codes[..], self.tree.nodes[0].itemset != NONE);
         for (basket, span) in batch.spans().enumerate() {
+            let customer = receipts.customer(basket);
+            let place = self.piling.place(customer, self.round);
+            if place.is_none() && !self.are_by_size {
+                continue;
+            }
             let read = span.map(|at| (batch.label_of[codes[at] as usize], receipts.value(at)));
             let total = self.derive(read) + i128::from(receipts.other_value(basket));
-            let (size, customer, mut kept) = (self.lines.len(), receipts.customer(basket), 0);
+            let (size, mut kept) = (self.lines.len(), 0);
             // Each line is written before it is judged, which spares a branch that is hard to foresee.
             for place in 0..size {
                 let (label, value) = self.lines[place];
@@ -151,11 +227,7 @@ impl<'a> Sorter<'a> {
             if kept == 0 && !wants_all {
                 continue;
             }
-            let place = match customer {
-                _ if self.are_by_size => size,
-                0 => 0,
-                _ => 1 + customer as usize % self.customer_piles,
-            };
+            let place = place.filter(|_| !self.are_by_size).unwrap_or(size);
             self.open.resize_with(self.open.len().max(place + 1), Vec::new);
             let (pile, lines) = (&mut self.open[place], &self.lines[..kept]);
             pile.push(kept as u32);
@@ -166,7 +238,7 @@ impl<'a> Sorter<'a> {
             }
         }
         let bytes: usize = self.open.iter().map(|pile| size_of_val(&pile[..])).sum();
-        if bytes > cobasket_memory::slice().min(4 * PILE_BYTES) { self.close() } else { Ok(()) }
+        if bytes > self.piling.open_bytes { self.close() } else { Ok(()) }
     }
 
     /// Fills `lines` from the labels that were read. Returns the money on them.
@@ -206,7 +278,7 @@ impl<'a> Sorter<'a> {
             };
             let mut piece = std::mem::take(pile);
             piece.shrink_to_fit();
-            self.closed.push((kind, Stash::new(piece, Use::Index)?));
+            self.closed.push((kind, Stash::new(piece, Use::Input)?));
         }
         Ok(())
     }

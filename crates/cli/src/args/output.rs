@@ -15,7 +15,7 @@ pub struct OutputArgs {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
-    /// [default: by the extension of --output; else the 20 best as a table on a terminal, and CSV in a pipe]
+    /// [default: by the extension of --output; else 20 findings on a terminal, and CSV in a pipe]
     #[arg(long, ignore_case = true, value_parser = format_parser(|_| true))]
     pub format: Option<Format>,
 

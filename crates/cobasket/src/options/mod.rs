@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use cobasket_common::Error;
 use cobasket_input::{CatalogOptions, Input, ReadOptions};
-use cobasket_patterns::{Basis, Pattern, Query};
+use cobasket_patterns::{BasketInfo, Pattern, Query};
 
 pub use cluster::ClusterOptions;
 pub use memory::MemoryOptions;
@@ -64,7 +64,7 @@ impl LoadOptions {
         // What depends on the layout is checked again once that is known.
         let (has_customers, has_values) =
             (self.input.customer.is_some(), self.input.value.is_some());
-        let basis = Basis {
+        let basket_info = BasketInfo {
             is_plain: true,
             has_customers,
             has_totals: has_values,
@@ -76,7 +76,7 @@ impl LoadOptions {
                 "`--across` and `--within` name a column of `--catalog`, and there is none",
             ));
         }
-        Query { t_norm, basis, ..query.clone() }.check(self.input.by.is_some())
+        Query { t_norm, basket_info, ..query.clone() }.check(self.input.by.is_some())
     }
 
     /// The files that a run reads besides its baskets.

@@ -8,9 +8,9 @@ use crate::detect::{Decision, Head};
 use crate::error::{Result, excerpt};
 use crate::label::Label;
 use crate::load::Vocabulary;
-use crate::pairs::{PairWriter, stable_hash};
 use crate::plan::{Item, Items};
 use crate::syntax::{Row, trim};
+use crate::transit::{PairWriter, RECEIPT_MARK, stable_hash};
 use crate::varint::read_field;
 
 const ITEMS_SHOWN: usize = 3;
@@ -113,7 +113,9 @@ impl Trial {
                 self.baskets.resize(places.len(), Vec::new());
             }
             self.lost += usize::from(item.is_empty());
-            self.add(basket, &String::from_utf8_lossy(item))?;
+            if item.first() != Some(&RECEIPT_MARK) {
+                self.add(basket, &String::from_utf8_lossy(item))?;
+            }
         }
         Ok(())
     }

@@ -16,10 +16,10 @@ use crate::condition::Condition;
 use crate::error::{InputError, Result, excerpt};
 use crate::frame::Input;
 use crate::options::ReadOptions;
-use crate::pairs::ENTRY_MARK;
 use crate::plan::refuse_zero_byte;
 use crate::spelling::{case_variants, fold};
 use crate::table::{Table, TableReader};
+use crate::transit::ENTRY_MARK;
 
 pub use choice::Choice;
 pub use options::{CatalogOptions, Unlisted};
@@ -335,7 +335,7 @@ fn entry_column(
         None if !options.levels.is_empty() => Ok(None),
         None if options.looked_up.iter().any(|it| table.column(it).is_ok()) => Ok(None),
         None if table.columns.len() == 2 => Ok(Some(1 - key)),
-        None if has_other_use || !options.looked_up.is_empty() => Ok(None),
+        None if has_other_use || options.is_kept || !options.looked_up.is_empty() => Ok(None),
         None => Err(InputError::new("no column of the catalog was chosen")
             .at(&table.file)
             .note("columns", columns::list(&table.columns))

@@ -42,10 +42,13 @@ pub struct CatalogOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FATE"))]
     pub unlisted: Option<Unlisted>,
 
-    /// Columns that a query will look items up in, so that the catalog needs no other use. A blank
-    /// stands for any.
+    /// The columns that a query looks items up in. They are use enough for a catalog, and no labels.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub looked_up: Vec<String>,
+
+    /// Queries that are yet to come may look items up, so the catalog needs no other use.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub is_kept: bool,
 }
 
 /// What becomes of a product that has no entry.

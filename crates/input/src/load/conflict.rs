@@ -8,8 +8,8 @@ use cobasket_common::{Hint, message};
 use crate::block::KeyScope;
 use crate::error::{InputError, excerpt};
 use crate::label::Label;
-use crate::pairs::key_text;
 use crate::plan::BLANK_GROUP;
+use crate::transit::key_text;
 
 /// A key in two files or groups, or with two customers. The least is reported, so that the message
 /// does not vary.

@@ -11,7 +11,7 @@ use cobasket_memory::{Extent, Lease, Shortage, Stash, Use};
 use foldhash::{HashMap, HashSet};
 
 use crate::block::KeyScope;
-use crate::pairs::{self};
+use crate::transit::stable_hash;
 use crate::varint::{read_field, read_varint, write_field, write_varint};
 
 pub(super) const PARTITIONS: usize = 256;
@@ -56,7 +56,7 @@ impl KeyedItems {
 
     #[inline]
     pub fn partition_of(key: &[u8]) -> usize {
-        pairs::stable_hash(key) as usize % PARTITIONS
+        stable_hash(key) as usize % PARTITIONS
     }
 
     #[inline]
@@ -122,7 +122,7 @@ pub(super) fn split(parts: Vec<Part>, ways: usize) -> Result<Vec<Vec<Part>>, Sho
         let (bytes, mut way, mut owner) = (rows.read()?, 0, (&[][..], 0));
         for (key, file, code, number) in read_rows(&bytes) {
             if !key.is_empty() {
-                way = pairs::stable_hash(key) as u32 as usize / PARTITIONS % ways;
+                way = stable_hash(key) as u32 as usize / PARTITIONS % ways;
                 owner = (key, file);
             }
             // A value stays in one part with its item.

@@ -10,9 +10,9 @@ use super::vocabulary::Vocabulary;
 use crate::block::{Block, Payload};
 use crate::coded::{Token, read_token};
 use crate::error::Result;
-use crate::pairs::RECEIPT_MARK;
 use crate::plan::{GroupLabels, Item, Plan, is_total};
 use crate::syntax::{self, Fault, Syntax, Visitor, small_number, trim};
+use crate::transit::RECEIPT_MARK;
 use crate::value::{Cell, Typed};
 use crate::varint::{damaged, read_field};
 

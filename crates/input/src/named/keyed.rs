@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::NamedBatch;
 use crate::error::Result;
 use crate::load::{Batch, Loader, StoredBatch};
-use crate::pairs::{key_order, key_text, split_key};
 use crate::reader::Reader;
+use crate::transit::{key_order, key_text, split_key};
 use crate::varint::read_field;
 
 const BASKETS_IN_A_BATCH: usize = 1024;

@@ -46,8 +46,8 @@ fn figures<'a>(answer: &'a Answer, style: &Style) -> Vec<Column<'a>> {
     let (first, usual, compared): (_, &[_], _) = match (query.pairs, query.rules) {
         (Some(_), _) => (column("Baskets", count), &[Expected, AdjustedLift], AdjustedLift),
         (_, Some(_)) => {
-            let has_room =
-                !answer.is_grouped() && answer.unlisted_total.is_none_or(|_| !query.basis.is_plain);
+            let has_room = !answer.is_grouped()
+                && answer.unlisted_total.is_none_or(|_| !query.basket_info.is_plain);
             let usual: &[_] =
                 if has_room { &[Confidence, Lift, Support] } else { &[Confidence, Lift] };
             (column("How often", |row| how_often(answer, row.figures)), usual, Confidence)
@@ -55,7 +55,7 @@ fn figures<'a>(answer: &'a Answer, style: &Style) -> Vec<Column<'a>> {
         _ => (column("Baskets", count), &[Support], Support),
     };
     let mut all = vec![first];
-    for measure in measures(answer, style, usual) {
+    for measure in measures(style, usual) {
         all.push(column(&heading(answer, measure), move |row| shown(measure, row.figures)));
         if measure == compared && answer.is_grouped() {
             all.push(match query.pairs {
@@ -92,8 +92,8 @@ fn changes<'a>(
         column(&from, move |row| share(&row.figures.of_baseline())),
         column(&to, move |row| share(row.figures)),
     ];
-    for measure in measures(answer, style, &[Measure::Change, Measure::P]) {
-        all.push(column(&heading(answer, measure), move |row| match measure.is_of_test() {
+    for measure in measures(style, &[Measure::Change, Measure::P]) {
+        all.push(column(&heading(answer, measure), move |row| match measure.is_test_outcome() {
             true => shown(measure, row.figures),
             false => format!(
                 "{} to {}",
@@ -105,19 +105,10 @@ fn changes<'a>(
     all
 }
 
-/// The `usual` measures and those that were asked for, each once. A view has room for one of money.
-fn measures(answer: &Answer, style: &Style, usual: &[Measure]) -> Vec<Measure> {
-    let query = &answer.query;
-    let is_crowded_out = |measure: &Measure| {
-        let money = [Measure::ExtraValue, Measure::Value, Measure::BasketValue];
-        let shown = &money[usize::from(query.compare.is_some())..];
-        let first = shown.iter().copied().find(|it| style.measures.contains(it));
-        let is_named = style.measures.iter().filter(|it| *it == measure).count() > 1;
-        query.view.is_some() && money.contains(measure) && Some(*measure) != first && !is_named
-    };
-    let asked = style.measures.iter().copied().filter(|it| !is_crowded_out(it));
+/// The `usual` measures and those that were asked for, each once.
+fn measures(style: &Style, usual: &[Measure]) -> Vec<Measure> {
     let mut measures = Vec::new();
-    for measure in usual.iter().copied().chain(style.sort).chain(asked) {
+    for measure in usual.iter().copied().chain(style.sort).chain(style.measures.iter().copied()) {
         if measure != Measure::Count && !measures.contains(&measure) {
             measures.push(measure);
         }
@@ -127,7 +118,7 @@ fn measures(answer: &Answer, style: &Style, usual: &[Measure]) -> Vec<Measure> {
 
 fn heading(answer: &Answer, measure: Measure) -> String {
     match answer.query.name_of(measure) {
-        name if measure.is_of_worth() => capitalised(&name.replace('-', " ")),
+        name if measure.needs_baskets() => capitalised(&name.replace('-', " ")),
         name if measure == Measure::P => name.to_owned(),
         name => capitalised(name),
     }

@@ -80,7 +80,7 @@ impl<'a> RuleFilter<'a> {
             bounds: query
                 .bounds
                 .iter()
-                .filter(|it| !it.measure.is_of_worth())
+                .filter(|it| !it.measure.needs_baskets())
                 .map(in_unit)
                 .collect(),
             least_interest: least_interest.map(|limit| Bound {

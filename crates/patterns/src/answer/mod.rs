@@ -26,8 +26,10 @@ pub use rows::Rows;
 pub use sorted::Sorted;
 pub use variety::different;
 
+use crate::fraction::Fraction;
 use crate::measure::fisher::CriticalValues;
-use crate::query::Query;
+use crate::measure::{Counts, Measure};
+use crate::query::{Query, RuleQuery};
 use crate::stats::{Pass, WorkerShare};
 use crate::trie::Tree;
 use crate::vocabulary::Vocabulary;
@@ -57,6 +59,9 @@ pub struct Answer {
     pub tasks: usize,
     /// For an empty answer, a lower count that would find something, if one is known.
     pub fruitful_count: Option<Count>,
+    /// For an empty list, the counts of the most confident rule that the other options allow, if one
+    /// is known.
+    pub most_confident: Option<Counts>,
     /// With groups: the counts of their itemsets, and of all subsets, among all baskets.
     #[serde(skip)]
     pub chain: Vec<Tree>,
@@ -127,6 +132,16 @@ impl Answer {
             None if self.is_grouped() => self.rows().count() == Ok(0),
             None => are_none(),
         }
+    }
+
+    /// The `wanted` most confident rules at any confidence, unless that would take a look at more than
+    /// `most` rules.
+    pub fn most_confident_rules(&self, wanted: usize, most: u64) -> Option<Vec<OwnedRow>> {
+        let rules = RuleQuery { min_confidence: Fraction::percent(0), ..self.query.rules? };
+        let query = Query { rules: Some(rules), max_results: most, ..self.query.clone() };
+        let rows = Some(self.rows_for(&query)).filter(|rows| rows.most() <= most)?;
+        let sorted = rows.sorted_where(Some(Measure::Confidence), wanted, |_| true).ok()?;
+        sorted.collect::<Result<_, _>>().ok()
     }
 
     /// The results.

@@ -67,7 +67,7 @@ struct Picker<'a> {
 }
 
 impl Picker<'_> {
-    /// Takes a rule, unless it holds all the items of one that was picked, or two of its items are
+    /// Takes a rule, unless it pads or is padded by one that was picked, or two of its items are
     /// together in `most` of those. Of a rule and its mirror, the more confident stays.
     fn offer(&mut self, rule: OwnedRow, most: usize, in_any_group: bool) {
         let is_mirror = |other: &&mut OwnedRow| {
@@ -89,16 +89,17 @@ impl Picker<'_> {
             .iter()
             .map(OwnedRow::as_row)
             .filter(|it| in_any_group || it.group == rule.group);
+        let holds = |all: &[ItemId], some: &[ItemId]| some.iter().all(|item| all.contains(item));
         let is_padding =
-            others.clone().any(|other| other.items.iter().all(|item| rule.items.contains(item)));
-        let is_worn = |place: usize| {
+            others.clone().any(|it| holds(&rule.items, it.items) || holds(it.items, &rule.items));
+        let ends_used_up_pair = |place: usize| {
             rule.items[..place].iter().any(|&one| {
                 let has_both =
                     |other: &Row<'_>| self.has(other, one) && self.has(other, rule.items[place]);
                 others.clone().filter(has_both).nth(most - 1).is_some()
             })
         };
-        if !is_padding && !(1..rule.items.len()).any(is_worn) {
+        if !is_padding && !(1..rule.items.len()).any(ends_used_up_pair) {
             self.picked.push(rule);
         }
     }

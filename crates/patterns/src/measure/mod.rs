@@ -203,13 +203,13 @@ impl Measure {
         )
     }
 
-    /// Whether it is a part of [`Worth`], or follows from one.
-    pub fn is_of_worth(self) -> bool {
+    /// Whether counts do not give it, so that the baskets must be asked for a [`Worth`].
+    pub fn needs_baskets(self) -> bool {
         self.needs_expected() || self.needs_sums()
     }
 
     /// Whether only a pair or a comparison has it.
-    pub fn is_of_test(self) -> bool {
+    pub fn is_test_outcome(self) -> bool {
         matches!(self, Measure::Change | Measure::P)
     }
 

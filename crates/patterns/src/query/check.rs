@@ -49,8 +49,8 @@ impl Query {
     pub fn add_measures(&mut self, is_grouped: bool) {
         let applies = |&it: &Measure| {
             self.misfit(it, is_grouped).is_none()
-                && !(it.is_of_worth()
-                    || it.is_of_test()
+                && !(it.needs_baskets()
+                    || it.is_test_outcome()
                     || self.t_norm.is_some() && it.needs_whole_counts())
         };
         let all = Measure::all().filter(|_| self.all_measures).filter(applies);
@@ -67,8 +67,12 @@ impl Query {
             || !(self.min_length..=self.max_length).contains(&2);
         let faults = [
             (
-                self.min_customers.is_some() && !self.basis.has_customers,
+                self.min_customers.is_some() && !self.basket_info.has_customers,
                 "`--min-customers` needs `--customer COL`",
+            ),
+            (
+                self.kind == Kind::Maximal && self.least_customers().is_some_and(|it| it > 0),
+                "`--maximal` goes by counts, so one customer's long list would hide the parts of it that many buy\n  try: `--closed`, or `--min-customers 0`",
             ),
             (
                 self.pairs.is_some() && is_shaped,
@@ -79,7 +83,7 @@ impl Query {
                 "`--all` gives every pair untested, so it cannot go with `--apart`\n  try: `--max adjusted-lift=0.8`",
             ),
             (
-                self.pairs.is_some() && !self.basis.is_plain,
+                self.pairs.is_some() && !self.basket_info.is_plain,
                 "pairs are judged by the sizes of baskets, which mean nothing for a table, degrees or `--levels`\n  try: `cobasket rules` with `--max-length 2`",
             ),
             (self.compare.is_some() && self.rules.is_none(), "only rules can be compared"),
@@ -105,7 +109,7 @@ impl Query {
             AllConfidence, BasketValue, ChainRatio, Change, Customers, ExtraValue, Improvement, P,
             Value,
         };
-        let (basis, is_comparison) = (self.basis, self.compare.is_some());
+        let (basket_info, is_comparison) = (self.basket_info, self.compare.is_some());
         let why: Message = match measure {
             AllConfidence | Improvement | ChainRatio if is_comparison => "is no measure of a comparison".into(),
             ChainRatio if !is_grouped => "compares a group with the chain\n  try: `--by COL`".into(),
@@ -114,12 +118,12 @@ impl Query {
             _ if self.rules.is_none() && self.pairs.is_none() && !measure.suits_itemsets() => {
                 "is a measure of rules\n  try: `cobasket rules`".into()
             }
-            Customers if !basis.has_customers => "needs `--customer COL`".into(),
-            Value | ExtraValue | BasketValue if !basis.has_totals => "needs `--value COL`".into(),
-            Value | ExtraValue if !basis.has_values => {
+            Customers if !basket_info.has_customers => "needs `--customer COL`".into(),
+            Value | ExtraValue | BasketValue if !basket_info.has_totals => "needs `--value COL`".into(),
+            Value | ExtraValue if !basket_info.has_values => {
                 "needs the money on each item, and these rows are whole baskets\n  try: basket-value".into()
             }
-            _ if measure.needs_expected() && !basis.is_plain => {
+            _ if measure.needs_expected() && !basket_info.is_plain => {
                 "goes by the sizes of baskets, which mean nothing for a table, degrees or `--levels`\n  try: lift".into()
             }
             _ => return None,

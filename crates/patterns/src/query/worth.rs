@@ -10,7 +10,7 @@ const DEFAULT_MIN_CUSTOMERS: u64 = 5;
 
 /// What is known about the baskets besides their items.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Basis {
+pub struct BasketInfo {
     /// Their sizes mean something, as those of a table's rows or of baskets with levels do not.
     pub is_plain: bool,
     /// Each may have a customer.
@@ -26,12 +26,12 @@ pub struct Basis {
 impl Query {
     /// The fewest customers that a result needs, if they are known.
     pub fn least_customers(&self) -> Option<u64> {
-        self.basis.has_customers.then(|| self.min_customers.unwrap_or(DEFAULT_MIN_CUSTOMERS))
+        self.basket_info.has_customers.then(|| self.min_customers.unwrap_or(DEFAULT_MIN_CUSTOMERS))
     }
 
     /// Whether a rule must beat its expected count to be significant.
     pub fn tests_expected(&self) -> bool {
-        self.basis.is_plain
+        self.basket_info.is_plain
             && self.compare.is_none()
             && self.rules.is_some_and(|rules| rules.significant.is_some())
     }
@@ -43,34 +43,40 @@ impl Query {
 
     /// Whether results need their customers or their money.
     pub fn needs_sums(&self) -> bool {
-        self.basis.has_customers || Measure::all().any(|it| it.needs_sums() && self.needs(it))
+        self.basket_info.has_customers || Measure::all().any(|it| it.needs_sums() && self.needs(it))
     }
 
     /// Whether either of those decides what is a result.
     pub fn is_filtered_by_worth(&self) -> bool {
         self.tests_expected()
             || self.least_customers().is_some_and(|least| least > 0)
-            || self.bounds.iter().any(|bound| bound.measure.is_of_worth())
+            || self.bounds.iter().any(|bound| bound.measure.needs_baskets())
     }
 
     /// The name of a measure's column.
     pub fn name_of(&self, measure: Measure) -> &'static str {
         match measure {
-            Measure::Customers if self.basis.is_in_stores => STORE_CUSTOMERS,
+            Measure::Customers if self.basket_info.is_in_stores => STORE_CUSTOMERS,
             _ => measure.name(),
         }
     }
 
     /// The measures that `--customer` and `--value` bring with them.
     pub(super) fn measures_of_receipts(&self) -> impl Iterator<Item = Measure> + use<> {
-        let Basis { is_plain, has_customers, has_totals, has_values, .. } = self.basis;
+        let BasketInfo { is_plain, has_customers, has_totals, has_values, .. } = self.basket_info;
         let has_sides = self.rules.is_some() || self.pairs.is_some();
-        let measures = [
-            (Measure::Customers, has_customers),
+        let money = [
             (Measure::Value, has_values),
             (Measure::ExtraValue, has_values && is_plain && has_sides),
             (Measure::BasketValue, has_totals),
         ];
-        measures.into_iter().filter(|it| it.1).map(|it| it.0)
+        let mut money = Vec::from_iter(money.into_iter().filter(|it| it.1).map(|it| it.0));
+        if self.view.is_some() {
+            // It has room for one column of money.
+            let has_extra = money.contains(&Measure::ExtraValue) && self.compare.is_none();
+            money.drain(..usize::from(has_extra));
+            money.truncate(1);
+        }
+        has_customers.then_some(Measure::Customers).into_iter().chain(money)
     }
 }

@@ -10,9 +10,9 @@ use super::slice::Slice;
 use crate::coded::TokenWriter;
 use crate::error::Result;
 use crate::filter::Filter;
-use crate::pairs::PairWriter;
 use crate::plan::{GroupLabels, Items, Plan};
 use crate::syntax::{Row, trim};
+use crate::transit::PairWriter;
 
 /// Stands for a label that is not yet in the block.
 const UNSEEN: u32 = u32::MAX;

@@ -1,5 +1,7 @@
 //! The tests of `--significant` that counts alone decide.
 
+use std::f64::consts::LN_2;
+
 use cobasket_common::ItemId;
 
 use super::{RuleFilter, Split};
@@ -12,7 +14,14 @@ impl RuleFilter<'_> {
     #[inline]
     pub(super) fn is_significant(&self, split: Split<'_>, counts: &Counts) -> bool {
         let Some(critical) = &self.group.critical_values else { return true };
-        let passes = |counts: &Counts| critical.admit(split.items.len(), ln_p(counts));
+        let passes = |counts: &Counts| {
+            // Most fail by a count that is no higher than the mean, whose chance is a half or more.
+            let [observed, mean] =
+                [(counts.both, counts.baskets), (counts.antecedent, counts.consequent)]
+                    .map(|(a, b)| u128::from(a.0) * u128::from(b.0));
+            (observed > mean || critical.admit(split.items.len(), -LN_2))
+                && critical.admit(split.items.len(), ln_p(counts))
+        };
         let adds = |(&item, &side): (&ItemId, &bool)| {
             let mut rest = split.side(side, 0).filter(|&other| other != item).peekable();
             rest.peek().is_none()
@@ -25,6 +34,6 @@ impl RuleFilter<'_> {
                     baskets: self.lookup.count(None, rest),
                 })
         };
-        passes(counts) && split.items.iter().zip(split.in_consequent).all(adds)
+        split.items.iter().zip(split.in_consequent).all(adds) && passes(counts)
     }
 }
