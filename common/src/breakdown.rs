@@ -101,6 +101,8 @@ pub struct Sums {
     pub anonymous: u64,
     /// Their distinct customers.
     pub customers: u64,
+    /// The most of them that one customer has.
+    pub most_of_a_customer: u64,
     /// The money on the itemset's own items, in [`VALUE_UNITS`].
     pub value: i128,
     /// All their money, in [`VALUE_UNITS`].
@@ -114,6 +116,7 @@ impl Sums {
         self.count += other.count;
         self.anonymous += other.anonymous;
         self.customers += other.customers;
+        self.most_of_a_customer = self.most_of_a_customer.max(other.most_of_a_customer);
         self.value += other.value;
         self.total += other.total;
     }

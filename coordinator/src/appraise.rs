@@ -1,6 +1,6 @@
 //! Gives results the figures that only the baskets know, and applies the filters on those.
 
-use cobasket_common::{Count, Error, ItemId, LabelIndex, Selection, VALUE_UNITS};
+use cobasket_common::{Count, Error, ItemId, LabelIndex, Selection, Sums, VALUE_UNITS};
 use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{
     Chunk, Counts, CriticalValues, Figures, Listed, Measure, OwnedRow, Profile, Query, Row, Rows,
@@ -81,7 +81,7 @@ impl Appraiser {
         let critical = critical.filter(|_| query.tests_expected());
         if critical.is_none() && !query.bounds.iter().any(|it| it.measure.needs_expected()) {
             // Then only the rows that stay need their expected counts.
-            self.filter_by_sums(dataset, query, among, rows)?;
+            self.filter_by_sums(dataset, query, among, rows, |_, _| true)?;
             return if query.needs_expected() {
                 self.add_expected(dataset, among, rows)
             } else {
@@ -93,7 +93,7 @@ impl Appraiser {
         if let Some(critical) = critical {
             self.keep_significant(dataset, among, critical, rows)?;
         }
-        self.filter_by_sums(dataset, query, among, rows)
+        self.filter_by_sums(dataset, query, among, rows, |_, _| true)
     }
 
     /// The part of [`filter`](Self::filter) that is about customers and money.
@@ -103,9 +103,11 @@ impl Appraiser {
         query: &Query,
         among: Selection,
         rows: &mut Vec<OwnedRow>,
+        is_wanted: impl Fn(&OwnedRow, &Sums) -> bool,
     ) -> Result<(), Error> {
         if query.needs_sums() {
-            self.add_sums(dataset, among, rows)?;
+            let mut sums = self.add_sums(dataset, among, rows)?;
+            rows.retain(|row| sums.next().is_some_and(|sums| is_wanted(row, &sums)));
             retain_within_bounds(rows, query, Measure::needs_sums);
             // For items that are bought apart, it is each item that needs its customers.
             let is_apart = query.pairs.is_some_and(|pairs| pairs.apart);
@@ -217,25 +219,26 @@ impl Appraiser {
         Ok(())
     }
 
+    /// Also returns the sums of each row.
     fn add_sums(
         &self,
         dataset: &Dataset,
         among: Selection,
         rows: &mut [OwnedRow],
-    ) -> Result<(), Error> {
+    ) -> Result<impl Iterator<Item = Sums> + use<>, Error> {
         let mut asked = Asked::default();
         let add = |row: &OwnedRow| {
             asked.add(&self.labels_of(&mut row.items.clone()), row.figures.counts.both)
         };
         let places: Vec<usize> = rows.iter().map(add).collect();
         let all = dataset.sums(asked, among)?;
-        for (row, sums) in rows.iter_mut().zip(places.into_iter().map(|place| all[place])) {
+        for (row, sums) in rows.iter_mut().zip(places.iter().map(|&place| all[place])) {
             let worth = &mut row.figures.worth;
             worth.customers = sums.customers;
             worth.value = sums.value as f64 / VALUE_UNITS as f64;
             worth.basket_value = sums.total as f64 / (sums.count as f64 * VALUE_UNITS as f64);
         }
-        Ok(())
+        Ok(places.into_iter().map(move |place| all[place]))
     }
 
     /// Sorts the items by id, which puts the rarest first.

@@ -128,13 +128,18 @@ impl Dataset {
         let mut reply = self.cluster.break_down(request)?;
         let mut sums = std::mem::take(&mut reply.sums);
         let (mut customers, mut last_customers) =
-            (Vec::from_iter(reply.by_key()), vec![0; sums.len()]);
+            (Vec::from_iter(reply.by_key()), vec![(0, 0); sums.len()]);
         customers.sort_unstable_by_key(|it| it.0);
         sums.iter_mut().for_each(|sums| sums.customers = 0);
         for (customer, cells) in customers {
-            for itemset in cells.iter().map(|cell| cell.0 as usize) {
-                let last = std::mem::replace(&mut last_customers[itemset], customer);
-                sums[itemset].customers += u64::from(last != customer);
+            for &(itemset, count) in cells {
+                let (sums, (last, baskets)) =
+                    (&mut sums[itemset as usize], &mut last_customers[itemset as usize]);
+                if std::mem::replace(last, customer) != customer {
+                    (sums.customers, *baskets) = (sums.customers + 1, 0);
+                }
+                *baskets += u64::from(count);
+                sums.most_of_a_customer = sums.most_of_a_customer.max(*baskets);
             }
         }
         Ok(sums)

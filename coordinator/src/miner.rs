@@ -22,7 +22,14 @@ pub struct Scope {
     /// Its items that have ids, in order. A group may have few of them, and then takes little time.
     pub items: Vec<(ItemId, Count)>,
     pub distinct_items: usize,
-    longest_basket: u32,
+    /// How many of its baskets have each number of items, in order.
+    pub sizes: Vec<(u32, Count)>,
+}
+
+impl Scope {
+    fn longest_basket(&self) -> u32 {
+        self.sizes.last().map_or(0, |it| it.0)
+    }
 }
 
 /// A dataset whose items have been recoded for one query.
@@ -82,7 +89,13 @@ impl<'a> Miner<'a> {
             baskets: self.dataset.items.baskets(),
             items: self.vocabulary.items().zip(self.vocabulary.counts().iter().copied()).collect(),
             distinct_items: self.dataset.items.names.len(),
-            longest_basket: self.dataset.items.sizes.keys().copied().max().unwrap_or(0),
+            sizes: self
+                .dataset
+                .items
+                .sizes
+                .iter()
+                .map(|(&size, &baskets)| (size, baskets))
+                .collect(),
         }
     }
 
@@ -93,20 +106,12 @@ impl<'a> Miner<'a> {
 
     pub fn scope(&self, name: String, among: Selection, baskets: Count) -> Result<Scope, Error> {
         let Held { items: held, sizes } = self.dataset.counts_among(among)?;
-        let longest_basket = sizes.last().map_or(0, |it| it.0);
         let mut items: Vec<_> = held
             .iter()
             .filter_map(|&(place, count)| Some((self.appraiser.ids[place]?, count)))
             .collect();
         items.sort_unstable();
-        Ok(Scope {
-            name: Some(name),
-            among,
-            baskets,
-            items,
-            distinct_items: held.len(),
-            longest_basket,
-        })
+        Ok(Scope { name: Some(name), among, baskets, items, distinct_items: held.len(), sizes })
     }
 
     pub fn mine(
@@ -179,7 +184,7 @@ impl<'a> Miner<'a> {
         let longest = found.passes.last().map_or(0, |pass| pass.length);
         let critical_values = query.rules.and_then(|rules| {
             let lengths = Lengths {
-                max: goal.lengths.max.min(scope.longest_basket as usize),
+                max: goal.lengths.max.min(scope.longest_basket() as usize),
                 ..goal.lengths
             };
             Some(CriticalValues::new(
@@ -269,7 +274,7 @@ impl<'a> Miner<'a> {
             ids: self.vocabulary.items().len(),
             first_items: self.vocabulary.items().len(),
             distinct_items: 0,
-            longest_basket: scope.longest_basket,
+            longest_basket: scope.longest_basket(),
             both_ways: self.both_ways,
             pace: Pace {
                 level_counts: self.dataset.items.unit().times(Count(pace.level_counts)).0,

@@ -2,14 +2,14 @@
 
 mod candidates;
 
-use cobasket_common::{Count, Error, ItemId, Selection};
-use cobasket_memory::{Lease, Shortage};
+use cobasket_common::{Count, Error, ItemId, Selection, Sums};
+use cobasket_memory::Lease;
 use cobasket_patterns::{
-    Answer, Chunk, Counts, Figures, Group, Listed, Observer, OwnedRow, PairQuery, PairTest, Query,
-    Row, Rows, SizeModel, Vocabulary,
+    Answer, Counts, Figures, Group, Listed, Observer, OwnedRow, PairQuery, PairTest, Query, Rows,
+    SizeModel, Vocabulary,
 };
 use cobasket_search::Limits;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::appraise::{by_group, in_batches, list, retain_within_bounds};
@@ -23,13 +23,7 @@ use candidates::Candidates;
 /// One basket is no evidence, however little was expected.
 const LEAST_COUNT: Count = Count(2);
 
-/// What a pair takes while it is counted in all groups.
-const BYTES_FOR_A_PAIR: usize = 256;
-
 type Pair = [ItemId; 2];
-
-/// Each pair's count in all groups, and the sum of its expected counts.
-type Overall = HashMap<Pair, (Count, f64)>;
 
 impl Dataset {
     pub(crate) fn mine_pairs(
@@ -235,65 +229,61 @@ impl Miner<'_> {
         scopes: &[Scope],
         linked: &Listed,
     ) -> Result<Listed, Error> {
-        let overall = (scopes[0].among != Selection::All)
-            .then(|| self.over_all_groups(scopes, linked))
-            .transpose()?;
-        let mut listed = Listed::default();
+        let (mut listed, is_grouped) = (Listed::default(), scopes[0].among != Selection::All);
+        // A household that buys both in most weeks would make a pair special to its store.
+        let must_be_shared = is_grouped
+            && query.least_customers().is_some_and(|least| least > 0)
+            && query.pairs.is_some_and(|it| !it.all && !it.apart);
+        let is_shared = |row: &OwnedRow, sums: &Sums| {
+            let of_others = Count(sums.count.saturating_sub(sums.most_of_a_customer));
+            !must_be_shared || test.ln_p(of_others, row.figures.worth.expected).is_some()
+        };
+        let vocabulary = std::mem::take(&mut self.vocabulary);
         let each = |mut rows: Vec<OwnedRow>| {
-            for row in &mut rows {
-                if let Some((overall, _)) = &overall {
-                    let ((both, expected), total) =
-                        (overall[&[row.items[0], row.items[1]]], |place: usize| {
-                            self.vocabulary.counts()[row.items[place].index()]
-                        });
-                    let (other, baskets) = (row.consequent[0], self.dataset.items.baskets());
-                    row.figures.baseline = Counts {
-                        both,
-                        antecedent: total(1 - other),
-                        consequent: total(other),
-                        baskets,
-                    };
-                    row.figures.baseline_worth.expected = expected;
-                }
+            if is_grouped {
+                self.add_other_groups(&vocabulary, scopes, &mut rows)?;
+                rows.retain(|row| test.is_special(&row.figures));
             }
-            rows.retain(|row| overall.is_none() || test.is_special(&row.figures));
             retain_within_bounds(&mut rows, query, |it| !it.needs_sums());
             let rows = by_group(rows, |group, rows| {
-                self.appraiser.filter_by_sums(self.dataset, query, scopes[group].among, rows)
+                let among = scopes[group].among;
+                self.appraiser.filter_by_sums(self.dataset, query, among, rows, is_shared)
             })?;
             list(rows, &mut listed, query)
         };
-        in_batches(&Rows::of_listed(query, &self.vocabulary, linked), query, each)?;
+        in_batches(&Rows::of_listed(query, &vocabulary, linked), query, each)?;
+        self.vocabulary = vocabulary;
         Ok(listed)
     }
 
-    /// Counts the pairs that are linked in some group.
-    fn over_all_groups(
+    /// Gives the pairs of some groups their counts in all groups, and what the others add to their
+    /// expected counts.
+    fn add_other_groups(
         &mut self,
+        vocabulary: &Vocabulary,
         scopes: &[Scope],
-        linked: &Listed,
-    ) -> Result<(Overall, Lease), Error> {
-        let (mut pairs, mut lease) = (HashSet::<Pair>::default(), Lease::default());
-        let add = |batch: &mut Vec<Pair>, row: &Row<'_>| batch.push([row.items[0], row.items[1]]);
-        Chunk::Found(&Rows::of_listed(&Query::pairs(), &self.vocabulary, linked)).for_each_batch(
-            add,
-            |batch| {
-                pairs.extend(batch);
-                cover(&mut lease, pairs.len() * BYTES_FOR_A_PAIR)
-            },
-        )?;
-        let pairs = Vec::from_iter(pairs);
-        let mut expected = vec![0.0; pairs.len()];
-        for scope in scopes.iter().filter(|_| !pairs.is_empty()) {
-            let model = self.appraiser.model(self.dataset, scope.among)?;
-            expected.par_iter_mut().zip(&pairs).with_min_len(1024).for_each(
-                |(sum, &[one, other])| {
-                    *sum += model.expected(model.item(one), model.item(other), f64::INFINITY);
-                },
-            );
+        rows: &mut [OwnedRow],
+    ) -> Result<(), Error> {
+        let counts = self.count(rows.iter().map(|row| row.items.to_vec()), Selection::All)?;
+        let (model, mut counts) =
+            (self.appraiser.model(self.dataset, Selection::All)?, counts.into_iter());
+        for own in rows.chunk_by_mut(|a, b| a.group == b.group) {
+            let shares = model.shares_without(&scopes[own[0].group].sizes);
+            for (row, both) in own.iter_mut().zip(&mut counts) {
+                let (other, figures) = (row.consequent[0], &mut row.figures);
+                let items = [row.items[1 - other], row.items[other]];
+                let [antecedent, consequent] = items.map(|it| vocabulary.counts()[it.index()]);
+                let baskets = self.dataset.items.baskets();
+                figures.baseline = Counts { both, antecedent, consequent, baskets };
+                let elsewhere = [
+                    (items[0], Count(antecedent.0.saturating_sub(figures.counts.antecedent.0))),
+                    (items[1], Count(consequent.0.saturating_sub(figures.counts.consequent.0))),
+                ];
+                figures.baseline_worth.expected =
+                    figures.worth.expected + model.expected_among(&shares, elsewhere);
+            }
         }
-        let counts = self.count(pairs.iter().map(|pair| pair.to_vec()), Selection::All)?;
-        Ok((pairs.into_iter().zip(counts.into_iter().zip(expected)).collect(), lease))
+        Ok(())
     }
 }
 
@@ -314,9 +304,4 @@ fn in_steps<T: Send>(
     (0..tasks).step_by(step).try_for_each(|first| {
         take((first..tasks.min(first + step)).into_par_iter().flat_map_iter(&task).collect())
     })
-}
-
-fn cover(lease: &mut Lease, bytes: usize) -> Result<(), Error> {
-    let shortage = || Shortage::of_memory("so many pairs", "`--containing ITEM`").into();
-    lease.insist(bytes).then_some(()).ok_or_else(shortage)
 }

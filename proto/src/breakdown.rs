@@ -93,7 +93,9 @@ impl ItemsetsPart {
 /// The messages that carry a reply.
 pub fn breakdown_parts(breakdown: &Breakdown) -> Vec<BreakdownPart> {
     let sums = pack(breakdown.sums.iter(), |bytes, sums| {
-        [sums.count, sums.anonymous, sums.customers].into_iter().for_each(|it| put(bytes, it));
+        [sums.count, sums.anonymous, sums.customers, sums.most_of_a_customer]
+            .into_iter()
+            .for_each(|it| put(bytes, it));
         for money in [sums.value, sums.total] {
             put_wide(bytes, ((money << 1) ^ (money >> 127)) as u128);
         }
@@ -121,7 +123,8 @@ impl BreakdownPart {
         let bytes = &mut &self.sums[..];
         while !bytes.is_empty() {
             let mut count = || get(bytes).filter(|&it| it <= MAX_COUNT).ok_or(Malformed);
-            let (count, anonymous, customers) = (count()?, count()?, count()?);
+            let [count, anonymous, customers, most_of_a_customer] =
+                [count()?, count()?, count()?, count()?];
             let mut money = || match get_wide(bytes)? {
                 coded if coded >> MONEY_BITS > 0 => Err(Malformed),
                 coded => Ok((coded >> 1) as i128 ^ -((coded & 1) as i128)),
@@ -130,6 +133,7 @@ impl BreakdownPart {
                 count,
                 anonymous,
                 customers,
+                most_of_a_customer,
                 value: money()?,
                 total: money()?,
             });
@@ -163,7 +167,14 @@ fn get_small(bytes: &mut &[u8]) -> Result<u32, Malformed> {
 
 #[test]
 fn a_reply_of_several_parts_survives_the_trip() {
-    let sums = |n: i128| Sums { count: 9, anonymous: 2, customers: 3, value: -n << 70, total: n };
+    let sums = |n: i128| Sums {
+        count: 9,
+        anonymous: 2,
+        customers: 3,
+        most_of_a_customer: 4,
+        value: -n << 70,
+        total: n,
+    };
     let sent = Breakdown {
         sums: (0..100_000).map(sums).collect(),
         keys: (1..=10).map(|n| (u128::MAX / n, n as usize * 50_000)).collect(),

@@ -17,7 +17,7 @@ SEEDS = 20
 LEAST_CLEAN = 19
 
 LOW = "--min-support 0.2% --min-confidence 20% --max-length 3"
-# Shuffled items have no link. Halves keep their links, and do not differ.
+# Shuffled items have no link. Halves and uneven parts keep their links, and do not differ.
 COMMANDS = (
     ("shuffled", "pairs"),
     ("shuffled", "pairs --apart"),
@@ -25,6 +25,8 @@ COMMANDS = (
     ("shuffled", "rules --significant 0.05"),
     ("shuffled", f"rules --significant 0.05 {LOW}"),
     ("shuffled", f"rules --significant 0.05 --by part --min-count 10 {LOW}"),
+    ("uneven", "pairs --by part"),
+    ("uneven", "pairs --apart --by part"),
     ("halves", "compare --significant 0.05 --by part"),
     ("halves", f"compare --significant 0.05 --by part {LOW}"),
 )
@@ -37,11 +39,11 @@ def chance(setting: Setting) -> Findings:
             runs = [_clean_runs(setting.cobasket.binary, sales, seed) for seed in range(SEEDS)]
             columns[name] = [sum(outcomes) for outcomes in zip(*runs, strict=True)]
     lines = [
-        [f"`{command}`", *(str(clean[place]) for clean in columns.values())]
-        for place, (_, command) in enumerate(COMMANDS)
+        [f"`{command}`", file, *(str(clean[place]) for clean in columns.values())]
+        for place, (file, command) in enumerate(COMMANDS)
     ]
     failures = [f"{name}: false findings" for name, it in columns.items() if min(it) < LEAST_CLEAN]
-    header = [f"Runs of {SEEDS} that find nothing", *columns]
+    header = [f"Runs of {SEEDS} that find nothing", "Baskets", *columns]
     return Findings(table(header, lines) if columns else "", failures)
 
 
@@ -65,6 +67,7 @@ def _clean_runs(binary: Path, sales: pl.DataFrame, seed: int) -> list[bool]:
     files = {
         "shuffled": sales.with_columns(item=pl.col("item").shuffle(seed), part=lots),
         "halves": sales.with_columns(part=lots % 2),
+        "uneven": sales.with_columns(part=lots.clip(upper_bound=1 + seed % 5)),
     }
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         for name, frame in files.items():

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use cobasket_common::{Error, ItemId};
-use cobasket_memory::Lease;
+use cobasket_memory::{Lease, Shortage};
 
 /// A bit for each such pair. Items go by their ranks, and each is paired with some that rank before it.
 pub struct Candidates {
@@ -21,7 +21,9 @@ impl Candidates {
             starts.push(starts[rank] + norms[..rank].partition_point(|it| norm * it.0 >= least));
         }
         let words = starts[norms.len()].div_ceil(64);
-        super::cover(&mut lease, words * size_of::<AtomicU64>())?;
+        if !lease.insist(words * size_of::<AtomicU64>()) {
+            return Err(Shortage::of_memory("so many pairs", "`--roll-up COL`").into());
+        }
         Ok(Candidates { starts, met: (0..words).map(|_| 0.into()).collect(), _lease: lease })
     }
 

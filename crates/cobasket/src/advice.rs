@@ -3,7 +3,7 @@
 use cobasket_common::{Message, counted, message, printable};
 use cobasket_coordinator::ADVICE_RULES;
 use cobasket_output::uninteresting_rules;
-use cobasket_patterns::{Answer, Fraction, LEAST_GROUP_COUNT, PairQuery};
+use cobasket_patterns::{Answer, Fraction, LEAST_GROUP_COUNT, PairQuery, Query};
 
 const SMALL_GROUPS_LISTED: usize = 10;
 
@@ -15,10 +15,18 @@ pub fn nothing_found(answer: &Answer) -> Message {
     if let Some(pairs) = answer.query.pairs.filter(|_| answer.too_personal == 0) {
         return no_pair(answer, pairs);
     }
-    if answer.query.compare.is_some()
-        && answer.query.rules.is_some_and(|it| it.significant.is_some())
-    {
-        return "no rule both passes the other options and changed more than chance explains\n  try: no `--significant`, to see the surest changes\n  try: a lower `--min-count` or `--min-confidence`".into();
+    if answer.query.compare.is_some() {
+        let is_tested = answer.query.rules.is_some_and(|it| it.significant.is_some());
+        let cause = match is_tested {
+            true => "no rule both passes the other options and changed more than chance explains",
+            false => "no rule passes every option in either group",
+        };
+        let hints = [
+            is_tested.then_some("no `--significant`, to see the surest changes"),
+            Some("a lower `--min-count` or `--min-confidence`, or fewer filters"),
+            lower_customers(&answer.query),
+        ];
+        return hints.into_iter().flatten().fold(cause.into(), Message::hint);
     }
     let by_count = answer.fruitful_count.map(|count| {
         let unit = answer.query.unit();
@@ -41,26 +49,34 @@ pub fn nothing_found(answer: &Answer) -> Message {
 }
 
 fn no_pair(answer: &Answer, pairs: PairQuery) -> Message {
-    let query = &answer.query;
+    let (query, by_customers) = (&answer.query, lower_customers(&answer.query));
     let is_filtered = query.min_count.is_some()
         || query.min_support.is_some()
         || query.filters_by_entries()
         || !query.bounds.is_empty()
         || !query.constraints.is_empty();
-    let larger_groups = answer.is_grouped().then_some("no `--by`, or larger groups");
-    let cause = match (pairs.all, is_filtered, answer.is_grouped(), pairs.apart) {
-        (true, ..) => return "no pair passes every option".into(),
-        (_, true, ..) => "no pair passes both the test and every option",
-        (_, _, true, _) => "no pair sets a group apart from the others more than chance would",
+    let cause = match (is_filtered || by_customers.is_some(), answer.is_grouped(), pairs.apart) {
+        _ if pairs.all => "no pair passes every option",
+        (true, ..) => "no pair passes both the test and every option",
+        (_, true, _) => "no pair sets a group apart from the others more than chance would",
         (.., true) => "no pair meets less often than chance and the sizes of the baskets explain",
         _ => "no pair is linked more than chance and the sizes of the baskets explain",
     };
+    let more_baskets = match answer.is_grouped() {
+        true => "no `--by`, or larger groups",
+        false => "broader categories, by `--roll-up COL`, as those have more baskets each",
+    };
     let hints = [
         is_filtered.then_some("fewer filters"),
-        larger_groups.or(Some("`--roll-up COL`, as categories have more baskets each")),
-        (!pairs.apart).then_some("`--all`, to see the pairs untested"),
+        by_customers,
+        (!pairs.all).then_some(more_baskets),
+        (!pairs.all && !pairs.apart).then_some("`--all`, to see the pairs untested"),
     ];
     hints.into_iter().flatten().fold(cause.into(), Message::hint)
+}
+
+fn lower_customers(query: &Query) -> Option<&'static str> {
+    query.least_customers().filter(|&least| least > 0).map(|_| "a lower `--min-customers`")
 }
 
 /// The highest confidence of any rule that the other options allow.
@@ -78,9 +94,9 @@ pub fn left_out(answer: &Answer) -> impl Iterator<Item = Message> + use<> {
     let personal = least.map(|least| {
         let results = counted(answer.too_personal, answer.query.noun());
         message!(
-            "left out {} with fewer than {} customers; `--min-customers` sets that",
+            "left out {} with fewer than {}; `--min-customers` sets that",
             results,
-            least
+            counted(least, "customer")
         )
     });
     about_small_groups(answer).into_iter().chain(personal)

@@ -124,7 +124,7 @@ fn receipts(dataset: &Dataset, warnings: &mut Vec<Message>) -> Result<String, Er
         has_totals.then(|| format!("a value of {}", money(all.total as f64 / VALUE_UNITS as f64)));
     warnings.extend((has_customers && all.anonymous > 0).then(|| {
         format!(
-            "no customer is named in {}, which count as baskets but add no customer",
+            "no customer is named in {}; such a basket counts, but adds no customer",
             counted(all.anonymous, "basket")
         )
         .into()

@@ -67,7 +67,8 @@ fn has_basket_fields(plan: &Plan, baskets: &[&[SampleRow<'_>]]) -> bool {
         && (0..plan.own_columns()).any(|column| is_restated(baskets, column))
 }
 
-/// Refuses a long file in which a key, a condition or a group would see only first rows.
+/// Refuses a long file in which a key, a condition or a group would see only first rows, or a
+/// condition might drop the only row that names a customer.
 pub(crate) fn refuse_unfilled(plan: &Plan, filter: &Filter, rows: &[SampleRow<'_>]) -> Result<()> {
     let Items::Long { key, item, .. } = &plan.items else { return Ok(()) };
     let is_known =
@@ -80,8 +81,9 @@ pub(crate) fn refuse_unfilled(plan: &Plan, filter: &Filter, rows: &[SampleRow<'_
                     && !row.iter().any(is_total)
             })
     };
-    let mut lacking =
-        key.iter().copied().chain(filter.tested()).chain(plan.grouped()).filter(lacks).peekable();
+    let customer = plan.receipt.customer.filter(|_| !filter.conditions.is_empty());
+    let needed = key.iter().copied().chain(filter.tested()).chain(plan.grouped()).chain(customer);
+    let mut lacking = needed.filter(lacks).peekable();
     if lacking.peek().is_none() {
         return Ok(());
     }
@@ -120,7 +122,13 @@ impl Filler {
                 && (has_fields || !is_merged || is_restated(&baskets, column));
             LastValue { column, text: String::new(), typed: None, is_per_basket }
         };
-        Filler { columns: key.iter().copied().chain(others).map(above).collect(), key: key.len() }
+        let mut columns: Vec<_> = key.iter().copied().chain(others).map(above).collect();
+        // A basket with no customer is common, so none is taken from the basket before.
+        let is_new =
+            |column: &usize| !key.is_empty() && columns.iter().all(|it| it.column != *column);
+        let customer = plan.receipt.customer.filter(is_new);
+        columns.extend(customer.map(|it| LastValue { is_per_basket: true, ..above(it) }));
+        Filler { columns, key: key.len() }
     }
 
     /// The columns whose values may pass from one basket of a long file to the next.

@@ -6,13 +6,21 @@ mod layout;
 use std::io::Write;
 
 use cobasket_patterns::Answer;
+use unicode_width::UnicodeWidthStr;
 
 use crate::results::Results;
 use crate::{Error, Format, Style};
 pub use layout::{Preview, as_range, lay_out, listed};
 
 pub fn write(answer: &Answer, style: &Style, out: &mut dyn Write) -> Result<u64, Error> {
-    let (preview, total) = fill(answer, style)?;
+    let (mut preview, total) = fill(answer, style)?;
+    // Lines that the terminal folds are harder to read than a view with a column less.
+    for heading in cells::spare_headings(answer, style) {
+        let text = preview.clone().text(style.width);
+        if style.width.is_some_and(|width| text.lines().any(|line| line.width() > width.into())) {
+            preview.remove_column(&heading);
+        }
+    }
     out.write_all(preview.text(style.width).as_bytes())?;
     Ok(total)
 }

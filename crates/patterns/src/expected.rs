@@ -155,6 +155,40 @@ impl SizeModel {
     /// return any number that is.
     #[inline]
     pub fn expected(&self, left: &Profile, right: &Profile, most: f64) -> f64 {
+        self.weighted_sum(left, right, most, |_| 1.0)
+    }
+
+    /// For each size, the share of its baskets that are not among some with these `sizes`.
+    pub fn shares_without(&self, sizes: &[(u32, Count)]) -> Vec<f64> {
+        let mut shares = vec![1.0; self.strata.len()];
+        for &(size, baskets) in sizes {
+            if let Some(at) = self.stratum(size as usize) {
+                shares[at] = 1.0 - baskets.0 as f64 / self.strata[at].baskets;
+            }
+        }
+        shares
+    }
+
+    /// The expected count of a pair among some of the baskets, from their `shares` of each size and each
+    /// item's count in them. A model of their own would not do for a comparison: with few baskets of a
+    /// size it follows what was seen, so the smaller of two groups would seem to have the weaker links.
+    pub fn expected_among(&self, shares: &[f64], pair: [(ItemId, Count); 2]) -> f64 {
+        let [left, right] = pair.map(|(item, count)| {
+            let item = self.item(item);
+            let by_sizes: f64 = item.cells.iter().map(|it| it.count() * shares[it.stratum()]).sum();
+            (item, if by_sizes > 0.0 { count.0 as f64 / by_sizes } else { 0.0 })
+        });
+        self.weighted_sum(left.0, right.0, f64::INFINITY, |at| shares[at]) * left.1 * right.1
+    }
+
+    #[inline(always)]
+    fn weighted_sum(
+        &self,
+        left: &Profile,
+        right: &Profile,
+        most: f64,
+        weight: impl Fn(usize) -> f64,
+    ) -> f64 {
         let (few, many) =
             if left.cells.len() < right.cells.len() { (left, right) } else { (right, left) };
         let mut sum = 0.0;
@@ -165,11 +199,15 @@ impl SizeModel {
                 break;
             }
             if let Some(other_at) = many.find(one.stratum()) {
-                let [one, other] = [(few, at), (many, other_at)].map(|(side, at)| {
+                let [own, other] = [(few, at), (many, other_at)].map(|(side, at)| {
                     let count = side.cells[at].count();
                     (count, side.misses.get(at).copied().unwrap_or(baskets - count))
                 });
-                sum += one.0 * other.0 * (variance - one.1 * other.1).max(0.0) * scale;
+                sum += own.0
+                    * other.0
+                    * (variance - own.1 * other.1).max(0.0)
+                    * scale
+                    * weight(one.stratum());
             }
         }
         sum

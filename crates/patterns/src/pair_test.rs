@@ -73,15 +73,20 @@ impl PairTest {
         Figures { counts, baseline, worth, baseline_worth, .. }: &Figures,
     ) -> bool {
         let (own, others) = (counts.both.0, baseline.both.0.saturating_sub(counts.both.0));
-        let (share, expected_of_others) =
-            (worth.expected / baseline_worth.expected, baseline_worth.expected - worth.expected);
+        let expected_of_others = baseline_worth.expected - worth.expected;
+        // Two items that are nearly always together have a higher lift wherever they happen to be
+        // rarer, so the share of the expected count alone would not do.
+        let shares = [
+            worth.expected / baseline_worth.expected,
+            counts.antecedent.0 as f64 / baseline.antecedent.0 as f64,
+        ];
+        let ln_p = |share: f64| match self.query.apart {
+            true => ln_binomial_upper(others, own, 1.0 - share),
+            false => ln_binomial_upper(own, others, share),
+        };
         let is_stronger = self
             .is_strong(own as f64 * expected_of_others, others as f64 * worth.expected)
-            && self.critical
-                >= match self.query.apart {
-                    true => ln_binomial_upper(others, own, 1.0 - share),
-                    false => ln_binomial_upper(own, others, share),
-                };
+            && shares.into_iter().all(|share| ln_p(share) <= self.critical);
         let is_only_there = || {
             let share = counts.baskets.0 as f64 / baseline.baskets.0 as f64;
             ln_poisson_upper(others, expected_of_others) > log(ALPHA)

@@ -98,3 +98,39 @@ fn what_one_store_alone_links_or_sells_is_special_and_is_a_change() {
         ask(&folder, "compare --by store --from s0 --to s1 --max-length 2 --significant 0.05");
     assert_eq!(changed, ["coal>sausage", "sausage>coal"]);
 }
+
+#[test]
+fn no_link_is_special_to_a_group_for_being_the_largest() {
+    // Wholesale baskets have so many sizes that a small group has one basket of each.
+    let (rng, mut text) = (&mut Rng::with_seed(4), "store,items\n".to_owned());
+    for _ in 0..4000 {
+        let (appetite, store) = (rng.f64() * 0.9, if rng.bool() { 0 } else { rng.u8(1..40) });
+        let mut basket =
+            Vec::from_iter((0..100).filter(|_| rng.f64() < appetite).map(|it| format!("i{it}")));
+        link(&mut basket, ["gin", "tonic"], true, rng);
+        text.extend((!basket.is_empty()).then(|| format!("s{store},{}\n", basket.join(";"))));
+    }
+    let folder = Folder::with("sales.csv", text);
+    assert_eq!(ask(&folder, "pairs").len(), 1);
+    assert_eq!(ask(&folder, "pairs --by store"), [""; 0]);
+}
+
+#[test]
+fn one_household_makes_nothing_special_to_its_store() {
+    let (rng, mut text) = (&mut Rng::with_seed(5), "store,who,items\n".to_owned());
+    for (place, mut basket) in noise(rng, 6000).into_iter().enumerate() {
+        let who = if place % 60 == 0 { 0 } else { rng.usize(1..500) };
+        let items = ["rum", "figs"].into_iter().filter(|_| who == 0 || rng.u8(..100) < 8);
+        basket.extend(items.map(str::to_owned));
+        text.extend(
+            (!basket.is_empty()).then(|| format!("s{},{who},{}\n", place % 3, basket.join(";"))),
+        );
+    }
+    let folder = Folder::with("sales.csv", text);
+    let special =
+        rows(&folder, "pairs sales.csv --items items --by store --customer who --min-customers 0");
+    assert!(special.len() == 1 && special[0]["customers"].as_u64() > Some(5), "{special:?}");
+    for ways in ["", "--local-workers 2"] {
+        assert_eq!(ask(&folder, &format!("pairs --by store --customer who {ways}")), [""; 0]);
+    }
+}

@@ -220,13 +220,14 @@ fn pairs(setting: &Setting, option: &str) -> (String, Expected) {
             let is_special = || {
                 let (others, all): (u64, f64) = (
                     setting.sales.count(both) - count,
-                    groups.iter().map(|it| it.1.expected(&sides)).sum(),
+                    mean + setting.sales.expected_without(sales, &sides),
                 );
-                let tail = if is_apart {
-                    binomial_tail(others, count, 1.0 - mean / all)
-                } else {
-                    binomial_tail(count, others, mean / all)
+                let tail_at = |share: f64| match is_apart {
+                    true => binomial_tail(others, count, 1.0 - share),
+                    false => binomial_tail(count, others, share),
                 };
+                let of_item = sales.count(&sides[0]) as f64 / setting.sales.count(&sides[0]) as f64;
+                let tail = tail_at(mean / all).max(tail_at(of_item));
                 let share = sales.0.len() as f64 / setting.sales.0.len() as f64;
                 is_strong(count as f64 / mean, others as f64 / (all - mean)) && tail <= critical
                     || !is_apart
@@ -238,12 +239,18 @@ fn pairs(setting: &Setting, option: &str) -> (String, Expected) {
             } else {
                 sales.customers(both)
             };
+            let is_shared = || {
+                let rest = count - sales.most_of_a_customer(both);
+                is_apart
+                    || setting.min_customers == 0
+                    || is_strong(rest as f64, mean) && poisson_tail(rest, mean, false) <= critical
+            };
             let passes = match option {
                 "--all" => count > 0,
                 _ => {
                     is_strong(count as f64, mean)
                         && p <= critical
-                        && (!setting.by_region || is_special())
+                        && (!setting.by_region || is_special() && is_shared())
                 }
             };
             if passes && customers >= setting.min_customers && setting.admits(&sides) {
@@ -252,6 +259,8 @@ fn pairs(setting: &Setting, option: &str) -> (String, Expected) {
                 let mut figures = json!({"count": count, "item_count": item, "other_count": other, "expected": mean, "lift": lift, "adjusted-lift": count as f64 / mean, "p": p});
                 if setting.by_region {
                     figures["chain_count"] = json!(setting.sales.count(both));
+                    figures["chain_expected"] =
+                        json!(mean + setting.sales.expected_without(sales, &sides));
                 }
                 expected
                     .insert(group.clone() + &spelled(&sides), merged(figures, sales.worth(&sides)));
@@ -293,10 +302,16 @@ fn rules_of_either_group_are_compared() {
             for (((group, sales), [count, of]), confidence) in
                 both.iter().zip(counts).zip(confidences)
             {
-                let own = merged(
+                let mut own = merged(
                     json!({"count": count, "antecedent_count": of, "confidence": confidence}),
                     sales.worth(&sides),
                 );
+                if (1..setting.min_customers).contains(&sales.customers(&(&sides[0] | &sides[1]))) {
+                    own = merged(
+                        own,
+                        json!({"value": null, "extra-value": null, "basket-value": null}),
+                    );
+                }
                 own.as_object()
                     .unwrap()
                     .iter()

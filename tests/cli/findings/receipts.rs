@@ -129,3 +129,40 @@ fn one_id_for_most_baskets_is_one_customer_in_any_memory() {
         assert_figures(&found, "jam,tea", &[("count", 10_000.), ("customers", 901.)], 0.);
     }
 }
+
+#[test]
+fn money_is_read_with_any_currency() {
+    let amounts =
+        ["12,-", "R$ 1,50", "-1,50 zł", "2,5 kr.", "EUR 1.000,25", "(Rs.4)", "₹3", " $ -  ", "100"];
+    let line = |(row, amount): (usize, &&str)| format!("{};i{row};{amount}\n", row / 2);
+    let lines = String::from_iter(amounts.iter().enumerate().map(line));
+    let folder = Folder::with("in.csv", format!("receipt;product;paid\n{lines}"));
+    let found = rows(&folder, &format!("{LONG} --value paid"));
+    for (row, value) in [12., 1.5, -1.5, 2.5, 1000.25, -4., 3., 0., 100.].into_iter().enumerate() {
+        assert_figures(&found, &format!("i{row}"), &[("value", value)], 0.);
+    }
+    folder.run(&format!("{LONG} --value paid --decimal point")).fails(2, &["another decimal mark"]);
+    for amount in ["1.5k", "3 FOR 2", "2 kg"] {
+        folder.write("in.csv", format!("receipt;product;paid\n1;tea;2\n1;jam;{amount}\n"));
+        folder.run(&format!("{LONG} --value paid")).fails(2, &["no amount of money"]);
+    }
+}
+
+#[test]
+fn a_web_shop_s_first_rows_give_the_customer_but_no_value() {
+    let order = |it: usize| format!("{it},c{},bag,{it}.5,{it}.5\n{it},,tea,,{it}.5\n", it / 2);
+    let lines = String::from_iter((0..10).map(order)) + "10,,tea,1,1\n";
+    let folder = Folder::with("in.csv", format!("receipt,who,product,first,each\n{lines}"));
+    let command = format!("{LONG} --customer who --where product!=bag");
+    folder.run(&command).fails(2, &["--fill-down"]);
+    assert_figures(
+        &rows(&folder, &format!("{command} --fill-down")),
+        "tea",
+        &[("customers", 5.)],
+        0.,
+    );
+    folder.run(&format!("{command} --fill-down")).says(&["no customer is named in 1 basket;"]);
+    for column in ["first", "each"] {
+        folder.run(&format!("{LONG} --value {column}")).fails(2, &["one amount for each basket"]);
+    }
+}

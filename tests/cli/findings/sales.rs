@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::support::oracle::{Set, expected, hypergeometric, poisson, subsets};
+use crate::support::oracle::{Set, expected, hypergeometric, poisson, subsets, weighted_expected};
 
 pub const ITEMS: usize = 8;
 pub const STORES: usize = 3;
@@ -126,6 +126,31 @@ impl Sales {
 
     pub fn expected(&self, [left, right]: &[Set; 2]) -> f64 {
         expected(&self.sets(), left, right)
+    }
+
+    /// The expected count of a pair among all the baskets but those of one `group`.
+    pub fn expected_without(&self, group: &Sales, sides @ [left, right]: &[Set; 2]) -> f64 {
+        let (all, own) = (self.sets(), group.sets());
+        let of_size = |sets: &[Set], size| sets.iter().filter(|it| it.len() == size).count() as f64;
+        let weights =
+            Vec::from_iter((0..=ITEMS).map(|it| 1.0 - of_size(&own, it) / of_size(&all, it)));
+        let scale = |side: &Set| {
+            let holding = all.iter().filter(|it| it.is_superset(side));
+            (self.count(side) - group.count(side)) as f64
+                / holding.map(|it| weights[it.len()]).sum::<f64>()
+        };
+        weighted_expected(&all, left, right, |size| weights[size])
+            * sides.iter().map(scale).product::<f64>()
+    }
+
+    /// The most baskets with some items that one customer has.
+    pub fn most_of_a_customer(&self, set: &Set) -> u64 {
+        let customers = self.holding(set).filter_map(|it| it.customer);
+        customers
+            .clone()
+            .map(|one| customers.clone().filter(|&it| it == one).count() as u64)
+            .max()
+            .unwrap_or(0)
     }
 
     /// The itemsets of at most three items that reach a count.

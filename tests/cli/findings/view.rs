@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cobasket_core::{Dataset, Found, LoadOptions, Query, Session, View};
+use cobasket_core::{Dataset, Format, Found, LoadOptions, OutputTarget, Query, Session, View};
 
 use crate::support::Folder;
 
@@ -85,5 +85,24 @@ fn rules_about_ranges_are_short_and_name_two_columns_at_most_twice() {
     found.for_each(|it| columns.push(initials([it.antecedent, it.consequent].concat()))).unwrap();
     for pair in ["ab", "ac", "bc", "xy"] {
         assert_eq!(columns.iter().filter(|it| *it == pair).count(), 2, "{columns:?}");
+    }
+}
+
+#[test]
+fn a_narrow_terminal_loses_columns_and_keeps_its_lines_whole() {
+    let mut options = LoadOptions::default();
+    (options.input.basket, options.input.item) = (vec!["receipt".into()], Some("product".into()));
+    (options.input.customer, options.input.value) = (Some("customer".into()), Some("price".into()));
+    let found =
+        view(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/till.csv"), &options, Query::rules());
+    for (width, has_confidence) in [(120, true), (64, false)] {
+        let (target, mut text) = (
+            OutputTarget { format: Format::Table, width: Some(width), is_preview: true },
+            Vec::new(),
+        );
+        found.write(target, &mut text, "").unwrap();
+        let text = String::from_utf8(text).unwrap();
+        assert!(text.lines().all(|line| line.chars().count() <= width.into()), "{text}");
+        assert!(text.contains("Extra") && text.contains("Confidence") == has_confidence, "{text}");
     }
 }

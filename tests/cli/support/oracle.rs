@@ -113,6 +113,16 @@ pub fn poisson(counts: std::ops::Range<u64>, mean: f64) -> f64 {
 
 /// The count that the sizes of the baskets predict, term by term as docs/measures.md has it.
 pub fn expected(baskets: &[Set], left: &Set, right: &Set) -> f64 {
+    weighted_expected(baskets, left, right, |_| 1.0)
+}
+
+/// The same, with a weight for each size.
+pub fn weighted_expected(
+    baskets: &[Set],
+    left: &Set,
+    right: &Set,
+    weight: impl Fn(usize) -> f64,
+) -> f64 {
     let sizes: BTreeSet<usize> = baskets.iter().map(Set::len).collect();
     let of_size = |size: usize| {
         let own: Vec<&Set> = baskets.iter().filter(|it| it.len() == size).collect();
@@ -122,7 +132,9 @@ pub fn expected(baskets: &[Set], left: &Set, right: &Set) -> f64 {
         let items: Set = own.iter().copied().flatten().copied().collect();
         let d: f64 = items.iter().map(of_item).map(|p| p * (1.0 - p)).sum();
         let u = |set: &Set| p(set) * set.iter().map(|item| 1.0 - of_item(item)).sum::<f64>();
-        n * (p(left) * p(right) - if d == 0.0 { 0.0 } else { u(left) * u(right) / d }).max(0.0)
+        weight(size)
+            * n
+            * (p(left) * p(right) - if d == 0.0 { 0.0 } else { u(left) * u(right) / d }).max(0.0)
     };
     sizes.into_iter().filter(|&size| size >= left.len() + right.len()).map(of_size).sum()
 }

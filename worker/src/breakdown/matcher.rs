@@ -153,6 +153,8 @@ impl<'a> Matcher<'a> {
                 sums.count += u64::from(count);
                 sums.anonymous += if is_anonymous { count.into() } else { 0 };
                 sums.customers += u64::from(!is_anonymous);
+                let of_customer = if is_anonymous { 0 } else { count.into() };
+                sums.most_of_a_customer = sums.most_of_a_customer.max(of_customer);
             }
         }
         keys.extend(is_listed.then_some((key, cells.len())));

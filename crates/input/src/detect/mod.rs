@@ -162,6 +162,7 @@ impl Head<'_> {
             filter.quantity = quantity.filter(|&column| self.source.rows.may_be_negative(column));
         }
         self.refuse_lists(&plan, &filter)?;
+        receipt::refuse_total(sample, &plan)?;
         let filler = options.fill_down.then(|| Filler::new(&plan, &filter, rows));
         filler.as_ref().map_or_else(|| refuse_unfilled(&plan, &filter, rows), |_| Ok(()))?;
         let header =

@@ -13,7 +13,9 @@ pub(crate) const QUANTITIES: &str =
     "quantity qty units menge anzahl cantidad quantité quantidade jumlah 数量";
 /// Words for the money on a row, and for the price of one unit.
 pub(crate) const VALUES: &str = "salesvalue salesamount linetotal lineamount totalprice revenue sales amount \
-    value spend umsatz betrag importe montant valor 金额";
+    value spend total umsatz betrag importe montant valor 金额";
+/// Parts of the names of money that is not what a row took.
+pub(crate) const OTHER_MONEY: &str = "tax vat disc coupon cost ship fee refund mwst rabatt";
 pub(crate) const PRICES: &str = "unitprice price einzelpreis preis precio prix preço harga 单价";
 
 /// Words that may be joined to those above, as in `InvoiceNo` and `ID_Transaksi`.

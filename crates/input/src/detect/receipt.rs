@@ -1,17 +1,22 @@
-//! Finds the columns that seem to hold a customer and a value, to propose them.
+//! Finds the columns that seem to hold a customer and a value, and refuses a total as a value.
 
 use cobasket_common::Hint;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cells::{distinct, is_number};
 use super::{Sample, names};
 use crate::columns::spelling;
+use crate::error::{InputError, Result, excerpt};
 use crate::options::{Layout, ReadOptions};
-use crate::plan::Plan;
+use crate::plan::{Items, Plan};
+use crate::syntax::Row;
 use crate::value::is_missing;
 
 /// A column with fewer values in the sample is more likely a kind of customer.
 const LEAST_CUSTOMERS: usize = 5;
+
+/// So many baskets, each with an amount of its own for all its items, are no accident.
+const LEAST_TOTALS: usize = 4;
 
 pub(super) fn propose(sample: &Sample<'_>, plan: &Plan, options: &ReadOptions) -> Hint {
     if matches!(plan.layout(), Layout::Table | Layout::Degrees) {
@@ -35,7 +40,10 @@ pub(super) fn propose(sample: &Sample<'_>, plan: &Plan, options: &ReadOptions) -
     };
     // In a long file, a total of the basket that each row repeats would be summed many times over.
     let is_value = |column| {
-        is_numeric(column) && (plan.key().is_empty() || !is_one_for_a_basket(sample, plan, column))
+        let name = plan.name(column).to_lowercase();
+        is_numeric(column)
+            && !names::OTHER_MONEY.split(' ').any(|it| name.contains(it))
+            && (plan.key().is_empty() || !is_one_for_a_basket(sample, plan, column))
     };
     let by_price = || {
         let price = find(names::PRICES, &is_numeric).filter(|_| !plan.key().is_empty())?;
@@ -50,13 +58,41 @@ pub(super) fn propose(sample: &Sample<'_>, plan: &Plan, options: &ReadOptions) -
     found.filter_map(|(name, column)| Some(Hint::option(name, column??))).collect()
 }
 
+/// Refuses the total of a basket as the value of each row of a long file.
+pub(super) fn refuse_total(sample: &Sample<'_>, plan: &Plan) -> Result<()> {
+    let (Items::Long { item, .. }, &[column]) =
+        (&plan.items, &Vec::from_iter(plan.receipt.factors())[..])
+    else {
+        return Ok(());
+    };
+    let (mut first_rows, mut totals) = (HashMap::default(), HashSet::default());
+    for row in sample.rows.iter().filter(|row| plan.key().iter().all(|&it| !row.get(it).is_empty()))
+    {
+        let first = *first_rows.entry(key_of(plan, row)).or_insert(row);
+        let is_total = first.get(*item) != row.get(*item) && !first.get(column).is_empty();
+        totals.extend(is_total.then(|| first.get(column)));
+    }
+    if totals.len() < LEAST_TOTALS || !is_one_for_a_basket(sample, plan, column) {
+        return Ok(());
+    }
+    let name = excerpt(&spelling(&plan.names, column));
+    let cause = format!(
+        "the column {name} has one amount for each basket, and `--value` is the money on one row"
+    );
+    Err(InputError::new(cause)
+        .hint("the column of each row's own amount, or `--value 'QUANTITY*PRICE'`"))
+}
+
+fn key_of<'r>(plan: &Plan, row: &'r Row<'_>) -> Vec<&'r str> {
+    plan.key().iter().map(|&part| row.get(part)).collect()
+}
+
 /// Whether the rows of each basket agree in a column, where they fill it.
 fn is_one_for_a_basket(sample: &Sample<'_>, plan: &Plan, column: usize) -> bool {
     let mut first_cells = HashMap::default();
     let mut filled = sample.rows.iter().filter(|row| !row.get(column).is_empty());
     plan.key().is_empty()
         || filled.all(|row| {
-            let key: Vec<&str> = plan.key().iter().map(|&part| row.get(part)).collect();
-            *first_cells.entry(key).or_insert(row.get(column)) == row.get(column)
+            *first_cells.entry(key_of(plan, row)).or_insert(row.get(column)) == row.get(column)
         })
 }

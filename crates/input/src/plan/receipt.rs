@@ -10,7 +10,9 @@ use crate::convention::Convention;
 use crate::error::{InputError, Result, excerpt};
 use crate::options::ReadOptions;
 use crate::syntax::Row;
-use crate::value::{DecimalMark, Typed, is_error_mark, is_missing, is_rounded_id};
+use crate::value::{
+    DecimalMark, Typed, is_error_mark, is_missing, is_rounded_id, read_number, without_currency,
+};
 
 /// The columns of the customer and of the value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -102,14 +104,25 @@ impl Plan {
         mark: Option<DecimalMark>,
     ) -> Result<f64> {
         let cell = row.cell(column);
-        let mut readings = cell.numbers(mark).map(|number| number.to_f64());
+        let (mut readings, mut bare) = (cell.numbers(mark).peekable(), String::new());
+        if readings.peek().is_none() && cell.typed.is_none() {
+            bare = without_currency(cell.text);
+            readings = read_number(&bare, mark).peekable();
+        }
+        let mut readings = readings.map(|number| number.to_f64());
         match readings.next() {
             Some(one) if readings.any(|other| other != one) => {
                 let cause = self.about_cell(row, column, "has two readings as a number");
                 Err(cause.hint("`--decimal point` or `--decimal comma`"))
             }
             Some(number) => Ok(number),
-            None if cell.is_blank() || is_missing(cell.text) => Ok(0.0),
+            // Accountants write 0 as a dash.
+            None if cell.is_blank() || is_missing(cell.text) || bare.trim() == "-" => Ok(0.0),
+            None if read_number(&bare, None).next().is_some() => {
+                let cause = self.about_cell(row, column, "has another decimal mark");
+                Err(cause
+                    .hint("`--decimal point` or `--decimal comma`, if all the cells have that"))
+            }
             None => {
                 let cause = self.about_cell(row, column, "is no amount of money");
                 Err(self.skippable(cause, column, &cell.spelled()))

@@ -15,7 +15,7 @@ pub(crate) use date::{
     DAY, Moment, date_order, month_number, read_compact_date, read_date, year_first, zone_name,
 };
 pub use number::DecimalMark;
-pub(crate) use number::{Number, read_number};
+pub(crate) use number::{Number, read_number, without_currency};
 pub(crate) use period::{Period, SERIAL_DATES, date_in_number, serial_of};
 pub(crate) use zone::Zone;
 

@@ -1,6 +1,6 @@
 //! The columns of a table for a person, for each kind of result.
 
-use cobasket_common::{Count, grouped, printable};
+use cobasket_common::{Count, counted, grouped, printable};
 use cobasket_patterns::{Answer, Comparison, Figures, Measure, Row};
 
 use super::{capitalised, listed};
@@ -38,6 +38,20 @@ pub fn columns<'a>(answer: &'a Answer, style: &Style) -> (Vec<Column<'a>>, usize
     (all, texts)
 }
 
+/// The columns that a view can do without, from the least missed.
+pub fn spare_headings(answer: &Answer, style: &Style) -> Vec<String> {
+    use Measure::{Confidence, Customers, Expected, Lift, P, Support};
+    let query = &answer.query;
+    let is_spare = |measure: &Measure| {
+        let is_asked_for = *measure != Customers && style.measures.contains(measure);
+        let is_compared = answer.is_grouped() && matches!(measure, Support | Confidence);
+        let is_order = *measure != P && *measure == style.sort.unwrap_or(query.usual_order());
+        query.view.is_some() && !is_asked_for && !is_compared && !is_order
+    };
+    let measures = [Support, Lift, Expected, P, Confidence, Customers].into_iter();
+    measures.filter(is_spare).map(|it| heading(answer, it)).collect()
+}
+
 fn figures<'a>(answer: &'a Answer, style: &Style) -> Vec<Column<'a>> {
     use Measure::{AdjustedLift, Confidence, Expected, Lift, Support};
     let query = &answer.query;
@@ -67,10 +81,11 @@ fn figures<'a>(answer: &'a Answer, style: &Style) -> Vec<Column<'a>> {
     all
 }
 
-/// A pair's adjusted lift in the other groups.
+/// A pair's adjusted lift in the other groups, or its count there if that is too low for a ratio.
 fn elsewhere(Figures { counts, baseline, worth, baseline_worth, .. }: &Figures) -> String {
     match baseline.both.0.saturating_sub(counts.both.0) {
         0 => "never".to_owned(),
+        count @ ..5 => counted(count, "basket"),
         count => rounded(count as f64 / (baseline_worth.expected - worth.expected)),
     }
 }

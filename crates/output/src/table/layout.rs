@@ -34,6 +34,12 @@ impl Preview {
         lay_out(self.header, self.texts, self.rows, width)
     }
 
+    pub(super) fn remove_column(&mut self, heading: &str) {
+        if let Some(place) = self.header.iter().rposition(|it| it == heading) {
+            self.rows.iter_mut().chain([&mut self.header]).for_each(|row| _ = row.remove(place));
+        }
+    }
+
     /// The cells as plain text, for a page that does its own layout.
     pub fn cells(&self) -> Vec<Vec<String>> {
         let plain = |row: &Vec<String>| row.iter().map(|cell| cell.replace(BREAK, " ")).collect();

@@ -26,6 +26,8 @@ const BYTES_FOR_A_ROW: usize = size_of::<OwnedRow>() + 160;
 #[derive(Clone, Copy)]
 struct Order<'a> {
     measure: Measure,
+    /// The least comes first, as it is the strongest link of items that are bought apart.
+    is_reversed: bool,
     vocabulary: &'a Vocabulary,
 }
 
@@ -38,6 +40,7 @@ impl<'a> Order<'a> {
         let lift = if row.consequent.is_empty() { 0.0 } else { Measure::Lift.merit(row.figures) };
         let first =
             if self.measure == Measure::Lift { lift } else { self.measure.merit(row.figures) };
+        let first = if self.is_reversed && first > f64::NEG_INFINITY { -first } else { first };
         (first, lift, row.figures.counts.both.0)
     }
 
@@ -145,7 +148,9 @@ impl<'a> Rows<'a> {
         is_wanted: impl Fn(&Row<'_>) -> bool + Sync,
     ) -> Result<Sorted<'a>, Error> {
         let measure = measure.unwrap_or(self.query.usual_order());
-        let order = Order { measure, vocabulary: self.vocabulary };
+        let is_reversed = self.query.pairs.is_some_and(|it| it.apart)
+            && matches!(measure, Measure::Lift | Measure::AdjustedLift | Measure::ExtraValue);
+        let order = Order { measure, is_reversed, vocabulary: self.vocabulary };
         let (threads, slice) = (rayon::current_num_threads(), cobasket_memory::slice());
         let lease = Lease::up_to((threads * BYTES_IN_A_RUN).min(cobasket_memory::room() / 2));
         let bytes_in_a_run = (lease.bytes() / threads).max(slice);

@@ -80,7 +80,7 @@ impl Query {
             ),
             (
                 pairs.all && pairs.apart,
-                "`--all` gives every pair untested, so it cannot go with `--apart`\n  try: `--max adjusted-lift=0.8`",
+                "`--all` gives every pair untested, so it cannot go with `--apart`\n  try: `--apart` alone, or `--all --max adjusted-lift=0.8` for the pairs that do meet",
             ),
             (
                 self.pairs.is_some() && !self.basket_info.is_plain,
