@@ -106,7 +106,7 @@ impl Appraiser {
         is_wanted: impl Fn(&OwnedRow, &Sums) -> bool,
     ) -> Result<(), Error> {
         if query.needs_sums() {
-            let mut sums = self.add_sums(dataset, among, rows)?;
+            let mut sums = self.add_sums(dataset, query, among, rows)?;
             rows.retain(|row| sums.next().is_some_and(|sums| is_wanted(row, &sums)));
             retain_within_bounds(rows, query, Measure::needs_sums);
             // For items that are bought apart, it is each item that needs its customers.
@@ -157,7 +157,7 @@ impl Appraiser {
         rows: &mut [OwnedRow],
     ) -> Result<(), Error> {
         query.needs_expected().then(|| self.add_expected(dataset, among, rows)).transpose()?;
-        query.needs_sums().then(|| self.add_sums(dataset, among, rows)).transpose().map(drop)
+        query.needs_sums().then(|| self.add_sums(dataset, query, among, rows)).transpose().map(drop)
     }
 
     fn add_expected(
@@ -223,6 +223,7 @@ impl Appraiser {
     fn add_sums(
         &self,
         dataset: &Dataset,
+        query: &Query,
         among: Selection,
         rows: &mut [OwnedRow],
     ) -> Result<impl Iterator<Item = Sums> + use<>, Error> {
@@ -237,6 +238,10 @@ impl Appraiser {
             worth.customers = sums.customers;
             worth.value = sums.value as f64 / VALUE_UNITS as f64;
             worth.basket_value = sums.total as f64 / (sums.count as f64 * VALUE_UNITS as f64);
+            // Such a row may stay, as one that fell or is bought apart. Its money would be a receipt.
+            if sums.count > 0 && query.least_customers().is_some_and(|it| sums.customers < it) {
+                (worth.value, worth.basket_value) = (f64::NAN, f64::NAN);
+            }
         }
         Ok(places.into_iter().map(move |place| all[place]))
     }

@@ -89,6 +89,13 @@ impl Dataset {
         Ok(sizes.par_iter().map_init(|| vec![0; asked], add_up).collect())
     }
 
+    /// The sums of some baskets, whatever they hold.
+    pub fn sums_of_all(&self, among: Selection) -> Result<Sums, Error> {
+        let mut asked = Asked::default();
+        asked.add(&[], self.baskets_among(among));
+        Ok(self.sums(asked, among)?[0])
+    }
+
     /// The sums of each itemset. In stores, its customers are the sum of each store's.
     pub fn sums(
         &self,

@@ -167,13 +167,6 @@ impl Miner<'_> {
             swap_sides(&mut row.figures);
         }
         self.appraiser.complete(self.dataset, query, other, rows)?;
-        // The money of so few customers would be their receipts.
-        let is_personal = |row: &&mut OwnedRow| {
-            (1..query.least_customers().unwrap_or(0)).contains(&row.figures.worth.customers)
-        };
-        for Figures { worth, .. } in rows.iter_mut().filter(is_personal).map(|it| &mut it.figures) {
-            (worth.value, worth.basket_value) = (f64::NAN, f64::NAN);
-        }
         for Figures { counts: one, baseline: other, ln_p, .. } in
             rows.iter_mut().map(|row| &mut row.figures)
         {

@@ -234,10 +234,6 @@ impl Miner<'_> {
         let must_be_shared = is_grouped
             && query.least_customers().is_some_and(|least| least > 0)
             && query.pairs.is_some_and(|it| !it.all && !it.apart);
-        let is_shared = |row: &OwnedRow, sums: &Sums| {
-            let of_others = Count(sums.count.saturating_sub(sums.most_of_a_customer));
-            !must_be_shared || test.ln_p(of_others, row.figures.worth.expected).is_some()
-        };
         let vocabulary = std::mem::take(&mut self.vocabulary);
         let each = |mut rows: Vec<OwnedRow>| {
             if is_grouped {
@@ -246,7 +242,16 @@ impl Miner<'_> {
             }
             retain_within_bounds(&mut rows, query, |it| !it.needs_sums());
             let rows = by_group(rows, |group, rows| {
-                let among = scopes[group].among;
+                let Scope { among, baskets, .. } = scopes[group];
+                // One id may stand for all who have no card, and so for most of the expected count.
+                let all = must_be_shared.then(|| self.dataset.sums_of_all(among)).transpose()?;
+                let rest = all.map(|it| 1.0 - it.most_of_a_customer as f64 / baskets.0 as f64);
+                let is_shared = |row: &OwnedRow, sums: &Sums| {
+                    let count = Count(sums.count.saturating_sub(sums.most_of_a_customer));
+                    rest.is_none_or(|it| {
+                        test.ln_p(count, it * row.figures.worth.expected).is_some()
+                    })
+                };
                 self.appraiser.filter_by_sums(self.dataset, query, among, rows, is_shared)
             })?;
             list(rows, &mut listed, query)

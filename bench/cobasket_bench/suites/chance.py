@@ -1,4 +1,4 @@
-"""Nothing is timed: the tests must find nothing in real baskets whose links have been shuffled away."""
+"""Nothing is timed: the tests must find nothing in real baskets that have been shuffled."""
 
 import subprocess
 import tempfile

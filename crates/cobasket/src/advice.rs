@@ -24,7 +24,7 @@ pub fn nothing_found(answer: &Answer) -> Message {
         let hints = [
             is_tested.then_some("no `--significant`, to see the surest changes"),
             Some("a lower `--min-count` or `--min-confidence`, or fewer filters"),
-            lower_customers(&answer.query),
+            any_customers(&answer.query),
         ];
         return hints.into_iter().flatten().fold(cause.into(), Message::hint);
     }
@@ -49,7 +49,7 @@ pub fn nothing_found(answer: &Answer) -> Message {
 }
 
 fn no_pair(answer: &Answer, pairs: PairQuery) -> Message {
-    let (query, by_customers) = (&answer.query, lower_customers(&answer.query));
+    let (query, by_customers) = (&answer.query, any_customers(&answer.query));
     let is_filtered = query.min_count.is_some()
         || query.min_support.is_some()
         || query.filters_by_entries()
@@ -75,8 +75,8 @@ fn no_pair(answer: &Answer, pairs: PairQuery) -> Message {
     hints.into_iter().flatten().fold(cause.into(), Message::hint)
 }
 
-fn lower_customers(query: &Query) -> Option<&'static str> {
-    query.least_customers().filter(|&least| least > 0).map(|_| "a lower `--min-customers`")
+fn any_customers(query: &Query) -> Option<&'static str> {
+    query.least_customers().filter(|&least| least > 0).map(|_| "`--min-customers 0`")
 }
 
 /// The highest confidence of any rule that the other options allow.

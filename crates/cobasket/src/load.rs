@@ -117,7 +117,7 @@ fn receipts(dataset: &Dataset, warnings: &mut Vec<Message>) -> Result<String, Er
     if !has_customers && !has_totals {
         return Ok(String::new());
     }
-    let all = dataset.sums(dataset.ask_for(&[Vec::new()]).0, dataset.selection(None))?[0];
+    let all = dataset.sums_of_all(dataset.selection(None))?;
     let noun = if is_in_stores { "store-customer" } else { "customer" };
     let customers = has_customers.then(|| counted(all.customers, noun));
     let value =

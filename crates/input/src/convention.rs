@@ -7,8 +7,8 @@ use crate::error::{InputError, Result, excerpt};
 use crate::options::ReadOptions;
 use crate::syntax::Syntax;
 use crate::value::{
-    Cell, DateOrder, DecimalMark, Moment, Zone, date_order, proven, read_number, year_first,
-    zone_name,
+    Cell, DateOrder, DecimalMark, Moment, Zone, date_order, proven, read_number, without_currency,
+    year_first, zone_name,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,6 +76,8 @@ pub(crate) fn decimal_mark<'a>(
     let marks = [DecimalMark::Point, DecimalMark::Comma];
     let is_typed =
         cells.clone().any(|cell| cell.typed.is_some()) && texts(cells.clone()).next().is_none();
-    proven(texts(cells), marks, |cell, mark| read_number(cell, Some(mark)).next().is_some())
-        .or((is_point && !is_typed).then_some(DecimalMark::Point))
+    proven(texts(cells), marks, |cell, mark| {
+        read_number(&without_currency(cell), Some(mark)).next().is_some()
+    })
+    .or((is_point && !is_typed).then_some(DecimalMark::Point))
 }

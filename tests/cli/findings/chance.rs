@@ -134,3 +134,22 @@ fn one_household_makes_nothing_special_to_its_store() {
         assert_eq!(ask(&folder, &format!("pairs --by store --customer who {ways}")), [""; 0]);
     }
 }
+
+#[test]
+fn an_id_for_all_who_have_no_card_hides_nothing() {
+    let (rng, mut text) = (&mut Rng::with_seed(6), "store,who,items\n".to_owned());
+    for (place, mut basket) in noise(rng, 12_000).into_iter().enumerate() {
+        let who = if rng.u8(..10) < 7 { 0 } else { rng.usize(1..500) };
+        let is_linked = place % 2 == 0 && rng.u8(..100) < 10;
+        let items = ["rum", "figs"].into_iter().filter(|_| is_linked || rng.u8(..100) < 8);
+        basket.extend(items.map(str::to_owned));
+        text.extend(
+            (!basket.is_empty()).then(|| format!("s{},{who},{}\n", place % 2, basket.join(";"))),
+        );
+    }
+    let special = ask(&Folder::with("sales.csv", text), "pairs --by store --customer who");
+    assert!(
+        matches!(&special[..], [one] if one.contains("s0") && one.contains("rum")),
+        "{special:?}"
+    );
+}

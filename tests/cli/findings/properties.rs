@@ -46,6 +46,17 @@ impl Setting {
         }
     }
 
+    /// The customers of a result that stays however few they are, and its money if they are enough.
+    fn worth(&self, sales: &Sales, sides: &[Set; 2]) -> Value {
+        let (both, worth) = (&(&sides[0] | &sides[1]), sales.worth(sides));
+        match sales.count(both) > 0 && sales.customers(both) < self.min_customers {
+            true => {
+                merged(worth, json!({"value": null, "extra-value": null, "basket-value": null}))
+            }
+            false => worth,
+        }
+    }
+
     /// The rules that pass in some baskets.
     fn rules(&self, sales: &Sales, min_count: u64) -> Vec<[Set; 2]> {
         let passes = |sides: &[Set; 2]| {
@@ -241,6 +252,8 @@ fn pairs(setting: &Setting, option: &str) -> (String, Expected) {
             };
             let is_shared = || {
                 let rest = count - sales.most_of_a_customer(both);
+                let mean = mean
+                    * (1.0 - sales.most_of_a_customer(&Set::new()) as f64 / sales.0.len() as f64);
                 is_apart
                     || setting.min_customers == 0
                     || is_strong(rest as f64, mean) && poisson_tail(rest, mean, false) <= critical
@@ -262,8 +275,10 @@ fn pairs(setting: &Setting, option: &str) -> (String, Expected) {
                     figures["chain_expected"] =
                         json!(mean + setting.sales.expected_without(sales, &sides));
                 }
-                expected
-                    .insert(group.clone() + &spelled(&sides), merged(figures, sales.worth(&sides)));
+                expected.insert(
+                    group.clone() + &spelled(&sides),
+                    merged(figures, setting.worth(sales, &sides)),
+                );
             }
         }
     }
@@ -302,16 +317,10 @@ fn rules_of_either_group_are_compared() {
             for (((group, sales), [count, of]), confidence) in
                 both.iter().zip(counts).zip(confidences)
             {
-                let mut own = merged(
+                let own = merged(
                     json!({"count": count, "antecedent_count": of, "confidence": confidence}),
-                    sales.worth(&sides),
+                    setting.worth(sales, &sides),
                 );
-                if (1..setting.min_customers).contains(&sales.customers(&(&sides[0] | &sides[1]))) {
-                    own = merged(
-                        own,
-                        json!({"value": null, "extra-value": null, "basket-value": null}),
-                    );
-                }
                 own.as_object()
                     .unwrap()
                     .iter()

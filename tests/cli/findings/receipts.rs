@@ -142,7 +142,16 @@ fn money_is_read_with_any_currency() {
         assert_figures(&found, &format!("i{row}"), &[("value", value)], 0.);
     }
     folder.run(&format!("{LONG} --value paid --decimal point")).fails(2, &["another decimal mark"]);
-    for amount in ["1.5k", "3 FOR 2", "2 kg"] {
+    for [large, small] in [["1.299,-", "12,-"], ["1.299 EUR", "12,00 EUR"]] {
+        folder.write("in.csv", format!("receipt;product;paid\n1;tea;{large}\n1;jam;{small}\n"));
+        assert_figures(
+            &rows(&folder, &format!("{LONG} --value paid")),
+            "jam,tea",
+            &[("value", 1311.)],
+            0.,
+        );
+    }
+    for amount in ["1.5k", "3 FOR 2", "2 kg", "5 PCS", "75¢"] {
         folder.write("in.csv", format!("receipt;product;paid\n1;tea;2\n1;jam;{amount}\n"));
         folder.run(&format!("{LONG} --value paid")).fails(2, &["no amount of money"]);
     }
@@ -165,4 +174,10 @@ fn a_web_shop_s_first_rows_give_the_customer_but_no_value() {
     for column in ["first", "each"] {
         folder.run(&format!("{LONG} --value {column}")).fails(2, &["one amount for each basket"]);
     }
+    let order = |it: usize| format!("{it},bag,{it}.5\n,tea,{it}.5\n");
+    folder.write(
+        "in.csv",
+        format!("receipt,product,total\n{}", String::from_iter((0..10).map(order))),
+    );
+    folder.run(&format!("{LONG} --fill-down --value total")).fails(2, &["one amount for each"]);
 }

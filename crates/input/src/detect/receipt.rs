@@ -7,6 +7,7 @@ use super::cells::{distinct, is_number};
 use super::{Sample, names};
 use crate::columns::spelling;
 use crate::error::{InputError, Result, excerpt};
+use crate::fill::update_key;
 use crate::options::{Layout, ReadOptions};
 use crate::plan::{Items, Plan};
 use crate::syntax::Row;
@@ -66,9 +67,8 @@ pub(super) fn refuse_total(sample: &Sample<'_>, plan: &Plan) -> Result<()> {
         return Ok(());
     };
     let (mut first_rows, mut totals) = (HashMap::default(), HashSet::default());
-    for row in sample.rows.iter().filter(|row| plan.key().iter().all(|&it| !row.get(it).is_empty()))
-    {
-        let first = *first_rows.entry(key_of(plan, row)).or_insert(row);
+    for (key, row) in with_keys(sample, plan) {
+        let first = *first_rows.entry(key).or_insert(row);
         let is_total = first.get(*item) != row.get(*item) && !first.get(column).is_empty();
         totals.extend(is_total.then(|| first.get(column)));
     }
@@ -83,16 +83,23 @@ pub(super) fn refuse_total(sample: &Sample<'_>, plan: &Plan) -> Result<()> {
         .hint("the column of each row's own amount, or `--value 'QUANTITY*PRICE'`"))
 }
 
-fn key_of<'r>(plan: &Plan, row: &'r Row<'_>) -> Vec<&'r str> {
-    plan.key().iter().map(|&part| row.get(part)).collect()
+/// Each row with its basket's key, where a blank part repeats that above.
+fn with_keys<'r>(
+    sample: &'r Sample<'_>,
+    plan: &'r Plan,
+) -> impl Iterator<Item = (Vec<&'r str>, &'r Row<'r>)> {
+    let mut key = vec![""; plan.key().len()];
+    sample.rows.iter().map(move |row| {
+        update_key(&mut key, plan.key(), row);
+        (key.clone(), &row.row)
+    })
 }
 
 /// Whether the rows of each basket agree in a column, where they fill it.
 fn is_one_for_a_basket(sample: &Sample<'_>, plan: &Plan, column: usize) -> bool {
     let mut first_cells = HashMap::default();
-    let mut filled = sample.rows.iter().filter(|row| !row.get(column).is_empty());
+    let mut filled = with_keys(sample, plan).filter(|it| !it.1.get(column).is_empty());
     plan.key().is_empty()
-        || filled.all(|row| {
-            *first_cells.entry(key_of(plan, row)).or_insert(row.get(column)) == row.get(column)
-        })
+        || filled
+            .all(|(key, row)| *first_cells.entry(key).or_insert(row.get(column)) == row.get(column))
 }

@@ -117,7 +117,12 @@ impl Plan {
             }
             Some(number) => Ok(number),
             // Accountants write 0 as a dash.
-            None if cell.is_blank() || is_missing(cell.text) || bare.trim() == "-" => Ok(0.0),
+            None if cell.is_blank()
+                || is_missing(cell.text)
+                || matches!(bare.trim(), "-" | "–" | "—") =>
+            {
+                Ok(0.0)
+            }
             None if read_number(&bare, None).next().is_some() => {
                 let cause = self.about_cell(row, column, "has another decimal mark");
                 Err(cause

@@ -71,10 +71,9 @@ fn read_with(cell: &str, mark: DecimalMark) -> Option<Number> {
     let is_decoration = |c: char| c.is_whitespace() || "$€£¥".contains(c);
     let text = cell.trim_matches(is_decoration);
     // In much of Europe, `12,-` is 12 with no cents.
-    let text =
-        text.strip_suffix(['-', '–']).and_then(|it| it.strip_suffix([',', '.'])).unwrap_or(text);
+    let text = text.strip_suffix(['-', '–']).and_then(|it| it.strip_suffix(mark)).unwrap_or(text);
     let negated = (text.strip_prefix(['-', '−']))
-        .or_else(|| text.strip_suffix('-'))
+        .or_else(|| text.strip_suffix('-').filter(|it| !it.ends_with(grouping)))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
     let text = negated.unwrap_or_else(|| text.strip_prefix('+').unwrap_or(text));
     let text = text.trim_matches(is_decoration);
@@ -99,30 +98,30 @@ fn read_with(cell: &str, mark: DecimalMark) -> Option<Number> {
     value.is_finite().then_some(Number::Fraction(value))
 }
 
-/// Signs of currencies that are written in letters, other than codes such as `EUR`.
+/// Signs of currencies that are written in letters. A point may follow.
 const CURRENCY_WORDS: &str = "kr zł kč ft lei лв руб грн rp rm rs fr sfr tl r 元 円 원";
+
+/// The ISO 4217 codes of the larger markets. Any three capitals would take in `5 PCS`.
+const CURRENCY_CODES: &str = "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR \
+    ILS INR ISK JPY KES KRW MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN RMB RON RSD RUB SAR SEK SGD THB TRY \
+    TWD UAH USD VND ZAR";
 
 /// An amount of money without its currency. Only a column of money can be read so: in another,
 /// `12 EUR` or `R 5` is a word.
 pub(crate) fn without_currency(cell: &str) -> String {
-    let is_sign = |c: char| matches!(c, '$' | '¢'..='¥' | '฿' | '₠'..='⃀' | '￥');
+    let is_sign = |c: char| matches!(c, '$' | '£'..='¥' | '฿' | '₠'..='⃀' | '￥');
     let is_letter = |c: char| c.is_alphabetic() || is_sign(c);
     let start = cell.find(is_letter).unwrap_or(cell.len());
     let (before, rest) = cell.split_at(start);
     let (word, after) = rest.split_at(rest.find(|c| !is_letter(c)).unwrap_or(rest.len()));
-    let is_code = |word: &str| word.chars().all(|c| c.is_ascii_uppercase());
-    let is_currency = match word.strip_suffix(is_sign) {
-        Some(country) => country.len() <= 3 && is_code(country),
-        None if word.len() == 3 && is_code(word) => true,
-        None => CURRENCY_WORDS.split(' ').any(|it| it == word.to_lowercase()),
-    };
+    let is_word = CURRENCY_WORDS.split(' ').any(|it| it == word.to_lowercase());
+    let is_country = |it: &str| it.len() <= 3 && it.chars().all(|c| c.is_ascii_uppercase());
+    let is_currency = is_word
+        || word.strip_suffix(is_sign).is_some_and(is_country)
+        || CURRENCY_CODES.split(' ').any(|it| it == word);
     let is_digit = |c: char| c.is_ascii_digit();
     match is_currency && !(before.contains(is_digit) && after.contains(is_digit)) {
-        // A point after letters ends an abbreviation, as in `Rs.50`.
-        true if !word.ends_with(is_sign) => {
-            [before, after.strip_prefix('.').unwrap_or(after)].concat()
-        }
-        true => [before, after].concat(),
+        true => [before, after.strip_prefix('.').filter(|_| is_word).unwrap_or(after)].concat(),
         false => cell.to_owned(),
     }
 }
@@ -143,8 +142,8 @@ mod tests {
             ("$1,234.50", &[1234.5]),
             ("(7.5)", &[-7.5]),
             ("1.50-", &[-1.5]),
-            ("12,-", &[12.0, 12.0]),
-            ("-12.–", &[-12.0, -12.0]),
+            ("12,-", &[12.0]),
+            ("-12.–", &[-12.0]),
             ("1.5e3", &[1500.0]),
             ("1,2,3", &[]),
             ("nan", &[]),

@@ -40,15 +40,16 @@ pub fn columns<'a>(answer: &'a Answer, style: &Style) -> (Vec<Column<'a>>, usize
 
 /// The columns that a view can do without, from the least missed.
 pub fn spare_headings(answer: &Answer, style: &Style) -> Vec<String> {
-    use Measure::{Confidence, Customers, Expected, Lift, P, Support};
+    use Measure::{BasketValue, Confidence, Customers, Expected, Lift, P, Support, Value};
     let query = &answer.query;
     let is_spare = |measure: &Measure| {
-        let is_asked_for = *measure != Customers && style.measures.contains(measure);
+        let is_asked_for = !measure.needs_sums() && style.measures.contains(measure);
         let is_compared = answer.is_grouped() && matches!(measure, Support | Confidence);
         let is_order = *measure != P && *measure == style.sort.unwrap_or(query.usual_order());
         query.view.is_some() && !is_asked_for && !is_compared && !is_order
     };
-    let measures = [Support, Lift, Expected, P, Confidence, Customers].into_iter();
+    let measures =
+        [Support, Lift, Expected, P, Confidence, Customers, BasketValue, Value].into_iter();
     measures.filter(is_spare).map(|it| heading(answer, it)).collect()
 }
 
