@@ -76,8 +76,13 @@ pub(crate) fn decimal_mark<'a>(
     let marks = [DecimalMark::Point, DecimalMark::Comma];
     let is_typed =
         cells.clone().any(|cell| cell.typed.is_some()) && texts(cells.clone()).next().is_none();
-    proven(texts(cells), marks, |cell, mark| {
-        read_number(&without_currency(cell), Some(mark)).next().is_some()
-    })
-    .or((is_point && !is_typed).then_some(DecimalMark::Point))
+    proven(texts(cells), marks, |cell, mark| read_number(cell, Some(mark)).next().is_some())
+        .or((is_point && !is_typed).then_some(DecimalMark::Point))
+}
+
+/// The decimal mark that amounts of money show, where letters for their currency hide it.
+pub(crate) fn mark_of_money<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DecimalMark> {
+    let amounts = Vec::from_iter(cells.map(without_currency));
+    let is_read = |cell: &str, mark| read_number(cell, Some(mark)).next().is_some();
+    proven(amounts.iter().map(String::as_str), [DecimalMark::Point, DecimalMark::Comma], is_read)
 }

@@ -14,6 +14,7 @@ mod table;
 use crate::chunk::{Chunk, SampleRow};
 use crate::columns::Selection;
 use crate::condition::Condition;
+use crate::convention::mark_of_money;
 use crate::error::{InputError, Result, excerpt};
 use crate::files::InputFile;
 use crate::fill::{Filler, refuse_unfilled};
@@ -118,7 +119,9 @@ impl Head<'_> {
         let mut plan = Plan {
             items: layout::choose(sample, options)?,
             grouping: Grouping::new(&self.file.name(), names, options, convention)?,
-            receipt: ReceiptColumns::new(names, options, convention)?,
+            receipt: ReceiptColumns::new(names, options, |column| {
+                Ok(convention(column)?.mark.or_else(|| mark_of_money(sample.cells(column))))
+            })?,
             names: names.clone(),
             folder: sample.folder.to_vec(),
             has_header: top.role == Role::Header,

@@ -59,7 +59,7 @@ impl KeyedItems {
         stable_hash(key) as usize % PARTITIONS
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, partition: usize, key: &[u8], file: u32, code: Option<u32>) {
         write_row(&mut self.partitions[partition], key, file, code.unwrap_or(NO_ITEM), &[]);
     }

@@ -6,7 +6,6 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Plan;
 use crate::columns::{find_column, spelling};
-use crate::convention::Convention;
 use crate::error::{InputError, Result, excerpt};
 use crate::options::ReadOptions;
 use crate::syntax::Row;
@@ -41,10 +40,10 @@ impl ReceiptColumns {
     pub fn new(
         names: &[String],
         options: &ReadOptions,
-        convention: impl Fn(usize) -> Result<Convention>,
+        mark: impl Fn(usize) -> Result<Option<DecimalMark>>,
     ) -> Result<Self> {
         let (customer, factors) = receipt_columns(names, options)?;
-        let factors = factors.into_iter().map(|column| Ok((column, convention(column)?.mark)));
+        let factors = factors.into_iter().map(|column| Ok((column, mark(column)?)));
         Ok(Self { customer, factors: factors.collect::<Result<_>>()? })
     }
 

@@ -114,7 +114,8 @@ pub(crate) fn without_currency(cell: &str) -> String {
     let start = cell.find(is_letter).unwrap_or(cell.len());
     let (before, rest) = cell.split_at(start);
     let (word, after) = rest.split_at(rest.find(|c| !is_letter(c)).unwrap_or(rest.len()));
-    let is_word = CURRENCY_WORDS.split(' ').any(|it| it == word.to_lowercase());
+    let lower = word.to_lowercase();
+    let is_word = CURRENCY_WORDS.split(' ').any(|it| it == lower);
     let is_country = |it: &str| it.len() <= 3 && it.chars().all(|c| c.is_ascii_uppercase());
     let is_currency = is_word
         || word.strip_suffix(is_sign).is_some_and(is_country)
