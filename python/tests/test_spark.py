@@ -163,16 +163,16 @@ def numbers(spark):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds workers in /proc")
 def test_spark_starts_the_stage_again_when_a_worker_dies(numbers, scratch, monkeypatch):
-    coordinate, calls = cobasket.itemsets, []
+    coordinate, calls = cobasket.spark._frames.run, []
 
-    def kill_first(**options):
-        calls.append(options["credentials"])
+    def kill_first(*command, keywords):
+        calls.append(Path(keywords["credentials"]))
         if len(calls) == 1:
             for worker in workers(scratch):
                 os.kill(worker, signal.SIGKILL)
-        return coordinate(**options)
+        return coordinate(*command, keywords=keywords)
 
-    monkeypatch.setattr(cobasket, "itemsets", kill_first)
+    monkeypatch.setattr(cobasket.spark._frames, "run", kill_first)
     assert cobasket.spark.itemsets(numbers, min_count=11).collect() == [([7], 20, 1.0)]
     assert len(calls) == 2
     assert not calls[0].exists()

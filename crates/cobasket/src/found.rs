@@ -97,7 +97,8 @@ impl Found {
 
     /// The number of results, within the query's limit.
     pub fn count(&self) -> Result<u64, Error> {
-        let rows = self.answer.listed.as_ref().map_or_else(|| self.total(), |it| Ok(it.rows()))?;
+        let listed = self.answer.listed.as_ref().filter(|_| !self.answer.query.count_only);
+        let rows = listed.map_or_else(|| self.total(), |it| Ok(it.rows()))?;
         Ok(rows.min(self.answer.query.limit.map_or(u64::MAX, |limit| limit as u64)))
     }
 
