@@ -12,6 +12,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Count;
 
 /// The tallest stack of levels. An itemset that needs this many has more than
@@ -19,7 +21,7 @@ use crate::Count;
 pub const MAX_LEVELS: usize = 1000;
 
 /// The union of two members of one class.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Candidate {
     /// The member that is extended.
     pub row: u32,

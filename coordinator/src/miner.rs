@@ -7,11 +7,11 @@ use cobasket_patterns::{
     Answer, ByItem, Cost, CriticalValues, Group, Kind, Lengths, Listed, Observer, Pass, Query,
     RuleQuery, SmallGroup, Tree, Vocabulary,
 };
-use cobasket_search::{Archive, Found, Goal, Limits, Pace, Plan, cost_of_loading, search};
+use cobasket_search::{Archive, Found, Goal, Limits, Plan, cost_of_loading};
 
 use crate::appraise::Appraiser;
 use crate::checkpoint::Journal;
-use crate::cluster::{CandidateFilter, CountStreams};
+use crate::cluster::CandidateFilter;
 use crate::dataset::{Dataset, Held};
 
 /// Some baskets that are mined together: one group's, the others', or all.
@@ -234,6 +234,9 @@ impl<'a> Miner<'a> {
         min_count: Count,
         filter: Option<CandidateFilter>,
     ) -> Result<Vec<Tree>, Error> {
+        if filter.is_some() {
+            self.dataset.cluster.prepare_to_count()?;
+        }
         let plan = self.plan(Goal::subsets(query.lengths().max), scope, min_count);
         let found = self.search(&plan, scope, filter.as_ref(), &Limits::of(query))?;
         let costs = found.passes.iter().map(|pass| Pass {
@@ -257,8 +260,7 @@ impl<'a> Miner<'a> {
         let digest = filter.map(|filter| filter.digest);
         let journal = self.journal.map(|it| it.of_search(plan, &self.vocabulary, group, digest));
         let archive = journal.as_ref().map(|journal| journal as &dyn Archive);
-        let found =
-            search(|| CountStreams::new(cluster, filter), plan, limits, archive, self.observer)?;
+        let found = cluster.search(plan, filter, limits, archive, self.observer)?;
         for &Pass { length, candidates, frequent, cost, .. } in &found.passes {
             tracing::info!(run = %cluster.run(), length, candidates, frequent, seconds = cost.seconds, "pass");
         }
@@ -266,7 +268,6 @@ impl<'a> Miner<'a> {
     }
 
     fn plan<'s>(&'s self, goal: Goal, scope: &'s Scope, min_count: Count) -> Plan<'s> {
-        let pace = self.dataset.cluster.pace();
         Plan {
             goal,
             min_count,
@@ -276,10 +277,7 @@ impl<'a> Miner<'a> {
             distinct_items: 0,
             longest_basket: scope.longest_basket(),
             both_ways: self.both_ways,
-            pace: Pace {
-                level_counts: self.dataset.items.unit().times(Count(pace.level_counts)).0,
-                ..pace
-            },
+            pace: self.dataset.cluster.pace().in_unit(self.dataset.items.unit()),
             shard_baskets: self.dataset.cluster.shard_baskets(),
             exclusive: self.vocabulary.exclusive(),
             t_norm: self.dataset.items.t_norm,
@@ -297,9 +295,14 @@ impl<'a> Miner<'a> {
             (count >= min_count).then(|| self.appraiser.label(item))
         };
         let label_of_item = scope.items.iter().map(label).collect();
+        // A degree is below 1, so with degrees this is too few.
+        let frequent = scope.items.iter().map(|it| it.1).filter(|&count| count >= min_count);
+        let in_baskets = |count| self.dataset.items.unit().split(count).0;
+        let (entries, least) = (frequent.map(in_baskets).sum(), in_baskets(min_count));
         let Dataset { cluster, started, .. } = &mut *self.dataset;
         let Miner { both_ways, keep_baskets, .. } = *self;
-        cluster.recode(Recoding { label_of_item, among: scope.among, both_ways, keep_baskets })?;
+        let recoding = Recoding { label_of_item, among: scope.among, both_ways, keep_baskets };
+        cluster.prepare(recoding, entries, least)?;
         tracing::info!(run = %cluster.run(), group = scope.name, min_count = min_count.0, elapsed = ?started.elapsed(), "numbered the items");
         self.indexed = Some((scope.among, min_count));
         Ok(())
@@ -337,6 +340,8 @@ impl<'a> Miner<'a> {
             passes: self.passes,
             workers: Vec::new(),
             tasks: self.dataset.cluster.pace().tasks,
+            strategy: None,
+            own_cpu_seconds: 0.0,
             fruitful_count: None,
             most_confident: None,
             listed,
@@ -354,6 +359,7 @@ impl<'a> Miner<'a> {
         let seconds = self.dataset.started.elapsed().as_secs_f64() - searching.seconds;
         answer.passes[0].cost =
             cost_of_loading(seconds, traffic, self.own_loading.as_secs_f64(), &workers, &searching);
-        Ok(Answer { workers, ..answer })
+        let own_cpu_seconds = self.dataset.cpu_at_start.elapsed().as_secs_f64();
+        Ok(Answer { workers, strategy: cluster.take_strategies(), own_cpu_seconds, ..answer })
     }
 }

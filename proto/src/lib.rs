@@ -10,6 +10,7 @@ mod liveness;
 mod mismatch;
 mod parts;
 mod role;
+mod search;
 mod tls;
 mod transport;
 
@@ -22,6 +23,7 @@ pub use liveness::{PING_TIMEOUT, PULSE_INTERVAL, SILENCE, Watched};
 pub use mismatch::Mismatch;
 pub use parts::{block_parts, labels_parts, own_files_parts, request_parts, tallies_parts};
 pub use role::Role;
+pub use search::{Bundle, Bundles, append, branch_parts, plan_parts, searched_parts};
 pub use tls::starts_tls;
 pub use transport::{ConnectError, Security};
 

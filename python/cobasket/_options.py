@@ -76,6 +76,7 @@ class LoadOptions(ReadOptions, total=False):
     expect_workers: int | None
     on_workers: str | None
     wait: int | None
+    strategy: Literal["auto", "counts", "search"] | None
     credentials: Path | None
     insecure: bool
     kernel: str | None

@@ -20,7 +20,7 @@ use crate::frame::Frame;
 use crate::messages::raise;
 
 /// The keywords that a `COBASKET_*` variable stands in for.
-const WITH_VARIABLE: [&str; 11] = [
+const WITH_VARIABLE: [&str; 12] = [
     "checkpoint",
     "credentials",
     "expect_workers",
@@ -29,6 +29,7 @@ const WITH_VARIABLE: [&str; 11] = [
     "local_workers",
     "memory_limit",
     "spill_above",
+    "strategy",
     "threads",
     "wait",
     "workers",
@@ -126,6 +127,7 @@ impl<'py> Keywords<'py> {
             workers: self.listed("workers", parse::address)?,
             expect_workers: self.one("expect_workers", positive)?,
             wait: self.one("wait", whole)?,
+            strategy: self.one("strategy", any)?,
             holds_one_table: self.flag("holds_one_table")?,
             process: ProcessOptions {
                 threads: self.one("threads", parse::processes)?,

@@ -4,7 +4,7 @@ use cobasket_common::Error;
 use cobasket_memory::Shortage;
 
 /// Why a loaded shard could not do what was asked.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WorkError {
     /// The coordinator is at fault.
     #[error("a request named a level or a candidate that does not exist")]

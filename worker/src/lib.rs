@@ -5,6 +5,7 @@
 //! puts the same calls behind gRPC.
 
 mod breakdown;
+mod copy;
 mod deriver;
 mod engine;
 mod error;
@@ -12,6 +13,7 @@ mod histogram;
 mod loaded;
 mod own_files;
 mod recode;
+mod searcher;
 mod service;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -19,6 +21,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use engine::{Baskets, Counter, Kernel, Shard};
 pub use error::WorkError;
 pub use loaded::LoadedShard;
+pub use searcher::Search;
 pub use service::{
     Command, CountDecoder, RunDecoder, Service, Settings, serve, serve_metrics, service,
 };

@@ -10,12 +10,13 @@ use cobasket_common::{
 };
 use cobasket_input::{Label, Labels, Loader, StoredBatch};
 use cobasket_memory::{Lease, Shortage};
+use cobasket_proto::Bundle;
 use rayon::prelude::*;
 
 use crate::deriver::Deriver;
 use crate::engine::{Baskets, Kernel, Shard};
 use crate::error::WorkError::{self, BadRequest};
-use crate::{breakdown, histogram, recode};
+use crate::{breakdown, copy, histogram, recode};
 use counter::ItemCounter;
 use groups::Groups;
 
@@ -106,16 +107,36 @@ impl LoadedShard {
         if !recoding.keep_baskets {
             self.groups.clear();
         }
+        self.with_table(recoding, |table, deriver| {
+            recode::to_shard(batches, table, deriver, recoding, kernel)
+        })
+    }
+
+    /// As [`recode`](Self::recode), but packs the baskets for other workers, and keeps them.
+    pub fn pack(&mut self, recoding: &Recoding) -> Result<Vec<Bundle>, WorkError> {
+        if self.groups.is_empty() {
+            return Err(BadRequest);
+        }
+        let (batches, items) = (self.batches(recoding.among), recoding.label_of_item.len());
+        self.with_table(recoding, |table, deriver| Ok(copy::pack(&batches, table, items, deriver)?))
+    }
+
+    /// Shows `work` the item of each label.
+    fn with_table<T>(
+        &mut self,
+        recoding: &Recoding,
+        work: impl FnOnce(&[u32], Option<&Deriver>) -> Result<T, WorkError>,
+    ) -> Result<T, WorkError> {
         let mut table = std::mem::take(&mut self.item_of_label);
         table.resize(self.labels(), Baskets::SKIP);
         let items = (0..).zip(&recoding.label_of_item);
         for (item, label) in items.filter_map(|(item, &label)| Some((item, label?))) {
             *table.get_mut(label as usize).ok_or(BadRequest)? = item;
         }
-        let shard = recode::to_shard(batches, &table, self.deriver.as_ref(), recoding, kernel);
+        let outcome = work(&table, self.deriver.as_ref());
         recoding.label_of_item.iter().flatten().for_each(|&it| table[it as usize] = Baskets::SKIP);
         self.item_of_label = table;
-        shard
+        outcome
     }
 
     fn labels(&self) -> usize {

@@ -19,7 +19,7 @@ const LEAST_TO_SHARE: usize = 1 << 15;
 
 /// Recodes and indexes the batches. Each is freed once it is done, unless the caller keeps it.
 pub fn to_shard(
-    batches: Vec<Arc<StoredBatch>>,
+    mut batches: Vec<Arc<StoredBatch>>,
     item_of_label: &[u32],
     deriver: Option<&Deriver>,
     recoding: &Recoding,
@@ -27,7 +27,9 @@ pub fn to_shard(
 ) -> Result<Shard, WorkError> {
     let Recoding { ref label_of_item, both_ways, .. } = *recoding;
     let items = label_of_item.len();
-    let blocks = into_blocks(batches, items).into_par_iter();
+    // Neighbours that share their codes share one table in `recode`.
+    batches.sort_by_key(|batch| Arc::as_ptr(&batch.label_of).addr());
+    let blocks = into_blocks(batches, |batch| batch.entries(), items).into_par_iter();
     Ok(match deriver {
         None => Shard::collect(items, both_ways, kernel, |into| {
             blocks.try_for_each(|block| recode(block, item_of_label, into))
@@ -46,19 +48,17 @@ pub fn to_shard(
 }
 
 /// Groups batches into blocks of about one size, with some for every thread.
-fn into_blocks(mut batches: Vec<Arc<StoredBatch>>, items: usize) -> Vec<Vec<Arc<StoredBatch>>> {
-    let total = entries(&batches);
+pub fn into_blocks<B>(batches: Vec<B>, entries: fn(&B) -> usize, items: usize) -> Vec<Vec<B>> {
+    let total: usize = batches.iter().map(entries).sum();
     // Every block has a table of all items, which must stay small beside it.
     let largest = MOST_IN_A_BLOCK.max(items * 16);
     let threads = if total < LEAST_TO_SHARE { 1 } else { rayon::current_num_threads() };
     let count = total.div_ceil(largest).max(1).next_multiple_of(threads);
-    // Neighbours that share their codes share one table in `recode`.
-    batches.sort_by_key(|batch| Arc::as_ptr(&batch.label_of).addr());
-    let mut blocks = vec![Vec::new(); count];
+    let mut blocks: Vec<_> = (0..count).map(|_| Vec::new()).collect();
     let mut before = 0;
     for batch in batches {
-        let middle = before + batch.entries() / 2;
-        before += batch.entries();
+        let middle = before + entries(&batch) / 2;
+        before += entries(&batch);
         blocks[middle * count / (total + 1)].push(batch);
     }
     blocks.retain(|block| !block.is_empty());

@@ -19,20 +19,13 @@ pub(super) fn write_accounts(accounts: &Accounts, record: &mut RecordWriter<'_>)
 
 pub(super) fn read_accounts(record: &mut RecordReader, items: usize) -> io::Result<Accounts> {
     let mut accounts = Accounts::default();
-    for _ in 0..record.get()? {
-        let core = record.get_below(items.min(MAX_LEVELS + 1) + 1)?;
-        let perfect = record.get_below(items + 1 - core)?;
-        if core == 0 {
-            return Err(damaged());
+    for table in [&mut accounts.hypercubes, &mut accounts.passes] {
+        for _ in 0..record.get()? {
+            table.push([record.get()?, record.get()?, record.get()?]);
         }
-        accounts.hypercubes.push([core as u64, perfect as u64, record.get()?]);
-    }
-    for _ in 0..record.get()? {
-        let length = record.get_below(MAX_LEVELS + 2)?;
-        accounts.passes.push([length as u64, record.get()?, record.get()?]);
     }
     accounts.visited = record.get()?;
-    Ok(accounts)
+    if accounts.are_possible(items) { Ok(accounts) } else { Err(damaged()) }
 }
 
 pub(super) fn write_tree(tree: &Tree, record: &mut RecordWriter<'_>) {
@@ -96,7 +89,10 @@ impl TreeReader<'_> {
     ) -> io::Result<usize> {
         let perfect = self.record.get_below(self.plan.ids + 1)?;
         let children = self.record.get_below(self.plan.ids + 1 - perfect)?;
-        if depth > MAX_LEVELS + 1 || self.tree.is_full() || depth == 0 && perfect > 0 {
+        if depth > MAX_LEVELS + 1
+            || self.tree.size() > Tree::MOST_BYTES
+            || depth == 0 && perfect > 0
+        {
             return Err(damaged());
         }
         self.tree.begin_list(perfect, children);

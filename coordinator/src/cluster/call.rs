@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use cobasket_common::{Error, Message};
 use cobasket_proto::run_reply::Step;
-use cobasket_proto::{PULSE_INTERVAL, Pulse, RunReply, TalliesPart};
+use cobasket_proto::{PULSE_INTERVAL, Pulse, RunReply, SearchedPart, TalliesPart};
 use cobasket_search::Fault;
 use tokio::sync::mpsc::{self, error::TrySendError};
 use tokio_stream::StreamExt;
@@ -67,6 +67,13 @@ impl Reply for RunReply {
 impl Reply for TalliesPart {
     fn kind(&self) -> ReplyKind {
         if self.last { ReplyKind::Final } else { ReplyKind::Plain }
+    }
+}
+
+impl Reply for SearchedPart {
+    /// A slow worker just takes fewer branches, so its replies are not timed.
+    fn kind(&self) -> ReplyKind {
+        ReplyKind::Plain
     }
 }
 

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 use std::thread;
 
+use bytes::Bytes;
 use cobasket_common::{
     Breakdown, BreakdownRequest, Bucket, Derivation, Edge, Error, ItemCounts, Recoding, Request,
     Selection, Tally,
 };
 use cobasket_patterns::Usage;
+use cobasket_proto::{Bundle, SearchRequest, SearchedPart};
 use cobasket_search::{Fault, Spent};
 
+use super::call::Call;
 use super::peer::Peer;
 use super::traffic::TrafficCounter;
 
@@ -37,6 +40,22 @@ pub(super) trait Link: Send + Sync {
     fn usage(&self) -> Result<Usage, Fault>;
 
     fn open_stream(&self, traffic: &Arc<TrafficCounter>) -> Result<Box<dyn CountStream>, Fault>;
+
+    /// The same shard as a part of a shared search, unless it is embedded.
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        None
+    }
+}
+
+/// What a worker is asked when the search is divided, and not the baskets.
+pub(super) trait Sharing: Sync {
+    /// The shard's baskets, in item ids.
+    fn pack(&self, recoding: &Recoding) -> Result<Vec<Bundle>, Fault>;
+
+    /// Sends a plan, and waits until the worker can search. With no `bundles`, it keeps its last copy.
+    fn brief(&self, bundles: &[Bundle], plan: Bytes) -> Result<(), Fault>;
+
+    fn open_search(&self, traffic: &Arc<TrafficCounter>) -> Call<SearchRequest, SearchedPart>;
 }
 
 /// One stack of levels on one shard. Sending and receiving are apart so that

@@ -7,6 +7,7 @@ mod balance;
 mod call;
 mod dealt;
 mod discovery;
+mod division;
 mod embedded;
 mod filter;
 mod greeting;
@@ -18,6 +19,7 @@ mod peer;
 mod pool;
 mod remote;
 mod requests;
+mod searchers;
 mod shard;
 mod stores;
 mod streams;
@@ -29,7 +31,7 @@ use std::sync::{Arc, Mutex};
 
 use cobasket_common::{Count, Derivation, Error, RunId, Selection};
 use cobasket_input::{Account, Labels, ReadOptions, Reader};
-use cobasket_patterns::{Observer, Usage, WorkerShare};
+use cobasket_patterns::{Observer, Strategy, Usage, WorkerShare};
 use cobasket_search::{Pace, Traffic};
 use cobasket_worker::Kernel;
 
@@ -40,6 +42,7 @@ pub(crate) use shard::Totals;
 pub(crate) use streams::CountStreams;
 
 use dealt::Dealt;
+use division::Division;
 use embedded::Embedded;
 use link::all_at_once;
 use listing::Contents;
@@ -72,6 +75,7 @@ pub struct Cluster {
     /// Goes up whenever `shards` is replaced.
     generation: AtomicUsize,
     log: ReplayLog,
+    division: Division,
     traffic: Arc<TrafficCounter>,
     workers: Workers,
 }
@@ -103,14 +107,17 @@ impl Cluster {
         let run = RunId(fastrand::u64(..));
         let mut pool = Box::new(WorkerPool::new(workers.clone(), run, around)?);
         pool.gather()?;
-        let pace = Pace::remote(&pool.peers.iter().map(|peer| peer.capacity).collect::<Vec<_>>());
-        let traffic = pool.context.traffic.clone();
-        Ok(Cluster { traffic, ..Cluster::new(run, pace, Workers::Gathered(Some(pool))) })
+        let capacities: Vec<_> = pool.peers.iter().map(|peer| peer.capacity).collect();
+        let (pace, traffic) = (Pace::remote(&capacities), pool.context.traffic.clone());
+        let strategy = if workers.hold_the_data { Strategy::Counts } else { workers.strategy };
+        let division = Division::new(strategy, capacities);
+        Ok(Cluster { traffic, division, ..Cluster::new(run, pace, Workers::Gathered(Some(pool))) })
     }
 
     fn new(run: RunId, pace: Pace, workers: Workers) -> Cluster {
         let (shards, generation, log, traffic) = Default::default();
-        Cluster { run, pace, shards, generation, log, traffic, workers }
+        let division = Division::new(Strategy::Counts, Vec::new());
+        Cluster { run, pace, shards, generation, log, division, traffic, workers }
     }
 
     /// Has the workers load their shards. It is called once, before any other request.

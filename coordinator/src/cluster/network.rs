@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use cobasket_proto::run_request::Step;
 use cobasket_proto::worker_client::WorkerClient;
 use cobasket_proto::{
-    ConnectError, CountRequest, PULSE_INTERVAL, Pulse, RunReply, RunRequest, Security, TalliesPart,
+    ConnectError, CountRequest, PULSE_INTERVAL, Pulse, RunReply, RunRequest, SearchRequest,
+    SearchedPart, Security, TalliesPart,
 };
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
@@ -43,7 +44,7 @@ pub trait Network: Send + Sync {
     async fn time_out(&self, duration: Duration);
 }
 
-/// The two calls of cobasket.proto.
+/// The calls of cobasket.proto.
 #[async_trait]
 pub trait Connection: Send + Sync {
     /// Opens a `Run` call.
@@ -54,6 +55,12 @@ pub trait Connection: Send + Sync {
         &self,
         requests: ReceiverStream<CountRequest>,
     ) -> Result<Replies<TalliesPart>, Status>;
+
+    /// Opens a `Search` call.
+    async fn search(
+        &self,
+        requests: ReceiverStream<SearchRequest>,
+    ) -> Result<Replies<SearchedPart>, Status>;
 }
 
 /// What a run on remote workers needs from the world around it.
@@ -117,5 +124,12 @@ impl Connection for WorkerClient<Channel> {
         requests: ReceiverStream<CountRequest>,
     ) -> Result<Replies<TalliesPart>, Status> {
         Ok(Box::pin(WorkerClient::count(&mut self.clone(), requests).await?.into_inner()))
+    }
+
+    async fn search(
+        &self,
+        requests: ReceiverStream<SearchRequest>,
+    ) -> Result<Replies<SearchedPart>, Status> {
+        Ok(Box::pin(WorkerClient::search(&mut self.clone(), requests).await?.into_inner()))
     }
 }

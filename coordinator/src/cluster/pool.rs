@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cobasket_common::{Error, RunId, message};
+use cobasket_patterns::Strategy;
 use cobasket_proto::{SILENCE, Security};
 use cobasket_search::Fault;
 use tokio::runtime::{self, Runtime};
@@ -27,6 +28,8 @@ pub struct RemoteWorkers {
     pub patience: Duration,
     /// Each worker brings its own baskets, so none may be left out or be a stranger.
     pub hold_the_data: bool,
+    /// What they divide, unless they hold the data.
+    pub strategy: Strategy,
     /// How traffic is protected.
     pub security: Security,
 }

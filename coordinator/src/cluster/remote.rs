@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use cobasket_common::{
     Breakdown, BreakdownRequest, Bucket, Derivation, Edge, ItemCounts, MAX_CANDIDATES, OwnFiles,
     Recoding, Request, Selection, Tally,
@@ -12,13 +13,14 @@ use cobasket_patterns::Usage;
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
 use cobasket_proto::{
-    self as proto, CountRequest, Malformed, RunReply, RunRequest, TalliesPart, count_request,
+    self as proto, Bundle, Bundles, CountRequest, Malformed, RunReply, RunRequest, SearchRequest,
+    SearchedPart, TalliesPart, count_request, search_request,
 };
 use cobasket_search::{Fault, Spent};
 
 use super::call::{Call, open_with};
 use super::greeting::Greeting;
-use super::link::{CountStream, Link};
+use super::link::{CountStream, Link, Sharing};
 use super::listing::Listing;
 use super::network::Connection;
 use super::peer::Peer;
@@ -83,6 +85,13 @@ impl Remote {
         })
     }
 
+    fn await_ready(&self) -> Result<(), Fault> {
+        self.receive(|reply, _: &mut ()| match reply {
+            Reply::Ready(_) => Ok(true),
+            _ => Err(Malformed),
+        })
+    }
+
     fn send(&self, steps: impl IntoIterator<Item = Step>) -> Result<(), Fault> {
         self.run.send(steps.into_iter().map(|step| RunRequest { step: Some(step) }))
     }
@@ -142,10 +151,7 @@ impl Link for Remote {
         let (group, outside) = proto::selection_fields(among);
         let recode = Step::Recode(proto::Recode { group, outside, both_ways, keep_baskets });
         self.send(proto::labels_parts(label_of_item).map(Step::Labels).chain([recode]))?;
-        self.receive(|reply, _: &mut ()| match reply {
-            Reply::Ready(_) => Ok(true),
-            _ => Err(Malformed),
-        })
+        self.await_ready()
     }
 
     fn usage(&self) -> Result<Usage, Fault> {
@@ -171,6 +177,40 @@ impl Link for Remote {
             spent: Spent::default(),
             is_pending: false,
         }))
+    }
+
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        Some(self)
+    }
+}
+
+impl Sharing for Remote {
+    fn pack(&self, recoding: &Recoding) -> Result<Vec<Bundle>, Fault> {
+        let (group, outside) = proto::selection_fields(recoding.among);
+        let pack = Step::Pack(proto::Pack { group, outside });
+        self.send(proto::labels_parts(&recoding.label_of_item).map(Step::Labels).chain([pack]))?;
+        let (mut bundles, malformed) = (Bundles::default(), |_| self.holder().malformed());
+        loop {
+            match self.run.receive()?.step {
+                Some(Reply::Baskets(part)) => bundles.push(&part).map_err(malformed)??,
+                Some(Reply::Ready(_)) => return bundles.finish().map_err(malformed),
+                _ => return Err(malformed(Malformed)),
+            }
+        }
+    }
+
+    fn brief(&self, bundles: &[Bundle], plan: Bytes) -> Result<(), Fault> {
+        bundles.iter().try_for_each(|bundle| self.send(bundle.parts()?.map(Step::Baskets)))?;
+        self.send(proto::plan_parts(plan).map(Step::Plan))?;
+        self.await_ready()
+    }
+
+    fn open_search(&self, traffic: &Arc<TrafficCounter>) -> Call<SearchRequest, SearchedPart> {
+        let (requests, stream) =
+            open_with(SearchRequest { step: Some(search_request::Step::Shard(self.key)) });
+        let connection = self.connection.clone();
+        let replies = async move { connection.search(stream).await };
+        Call::new(self.holder().clone(), traffic.clone(), requests, replies)
     }
 }
 

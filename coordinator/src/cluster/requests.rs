@@ -69,6 +69,7 @@ impl Cluster {
     /// Gives the workers their item ids, and waits until they can count.
     pub(crate) fn recode(&mut self, recoding: Recoding) -> Result<(), Error> {
         self.log.recoding = None;
+        self.division.copy.take();
         self.ask_each(|shard| shard.recode(&recoding, &self.log))?;
         self.log.recoding = Some(recoding);
         Ok(())
@@ -76,7 +77,7 @@ impl Cluster {
 
     /// Returns one answer from each of some shards that hold every basket once. After a loss,
     /// only the new shards are asked.
-    fn ask_each<T: Send>(
+    pub(super) fn ask_each<T: Send>(
         &self,
         ask: impl Fn(&Shard) -> Result<T, Fault> + Sync,
     ) -> Result<Vec<T>, Error> {

@@ -8,11 +8,12 @@ use cobasket_common::{
     Breakdown, BreakdownRequest, Bucket, Count, Derivation, Detail, Edge, ItemCounts, LabelIndex,
     Recoding, Selection, TNorm, Term,
 };
+use cobasket_proto::Bundle;
 use cobasket_search::Fault;
 use foldhash::HashMap;
 
 use super::embedded;
-use super::link::Link;
+use super::link::{Link, Sharing};
 use super::listing::{Contents, is_sound};
 use super::peer::Peer;
 
@@ -167,6 +168,18 @@ impl Shard {
     }
 
     pub fn recode(&self, recoding: &Recoding, log: &ReplayLog) -> Result<(), Fault> {
+        self.link.recode(&self.own_recoding(recoding, log))
+    }
+
+    pub fn pack(&self, recoding: &Recoding, log: &ReplayLog) -> Result<Vec<Bundle>, Fault> {
+        self.sharing().pack(&self.own_recoding(recoding, log))
+    }
+
+    pub fn sharing(&self) -> &dyn Sharing {
+        self.link.sharing().expect("only remote workers share a search")
+    }
+
+    fn own_recoding(&self, recoding: &Recoding, log: &ReplayLog) -> Recoding {
         let mut label_of_item = recoding.label_of_item.clone();
         // Derived labels are the coordinator's own.
         if log.derivation.is_none() {
@@ -174,8 +187,7 @@ impl Shard {
                 .iter_mut()
                 .for_each(|it| *it = it.and_then(|it| self.contents.own_label(it)));
         }
-        let among = self.own_selection(recoding.among);
-        self.link.recode(&Recoding { label_of_item, among, ..*recoding })
+        Recoding { label_of_item, among: self.own_selection(recoding.among), ..*recoding }
     }
 
     pub fn break_down(

@@ -43,7 +43,7 @@ pub use cobasket_memory::Size;
 pub use cobasket_output::{Format, Records};
 pub use cobasket_patterns::{
     Bound, Comparison, Constraints, Decimal, Event, Figures, Fraction, Kind, Measure, PairQuery,
-    Pattern, Query, RuleQuery, View,
+    Pattern, Query, RuleQuery, Strategy, View,
 };
 pub use cobasket_recommend::{Order, Suggestions};
 pub use count::{By, Counted};

@@ -9,7 +9,7 @@ use cobasket_coordinator::{
 };
 use cobasket_input::{Catalog, Footprint, ReadOptions, Reader};
 use cobasket_output::money;
-use cobasket_patterns::{BasketInfo, Division, Event, Unmatched};
+use cobasket_patterns::{BasketInfo, Division, Event, Strategy, Unmatched};
 use cobasket_proto::Role;
 
 use crate::local_workers::LocalWorkers;
@@ -145,6 +145,11 @@ fn read(
         Data::OnWorkers(_) if cluster.workers.is_empty() => {
             return Err(Error::input("`--on-workers` needs `--workers`"));
         }
+        Data::OnWorkers(_) if cluster.strategy == Some(Strategy::Search) => {
+            return Err(Error::input(
+                "`--strategy search` copies baskets, and those of `--on-workers` never leave their stores\n  try: `--strategy counts`",
+            ));
+        }
         Data::Here(files) if files.is_empty() => {
             return Err(Error::input("there is no file to read"));
         }
@@ -253,6 +258,7 @@ fn connect(
         expected: options.expect_workers,
         patience: Duration::from_secs(options.wait.unwrap_or(USUAL_WAIT_SECONDS).into()),
         hold_the_data,
+        strategy: options.strategy.unwrap_or_default(),
         // Local workers are on loopback, and have no credentials.
         security: options.local_workers.map_or_else(
             || options.process.security(Role::Coordinator),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cobasket_common::Count;
-use cobasket_patterns::{Answer, Pass, Usage, WorkerShare};
+use cobasket_patterns::{Answer, Pass, Strategies, Usage, WorkerShare};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
@@ -31,6 +31,10 @@ pub struct Summary {
     /// The search tasks that ran at the same time.
     #[serde(rename = "lanes")]
     pub tasks: usize,
+    /// What the workers divided. `null` with no workers.
+    pub strategy: Option<Strategies>,
+    /// The coordinator's CPU time from its first block to the end of the search, so without writing.
+    pub coordinating_cpu_seconds: f64,
     /// The groups of `--by`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupSummary>,
@@ -76,6 +80,8 @@ impl Summary {
             workers: answer.workers.clone(),
             coordinator: Usage::of_this_process(),
             tasks: answer.tasks,
+            strategy: answer.strategy,
+            coordinating_cpu_seconds: answer.own_cpu_seconds,
             groups: mined.chain(small).collect(),
         }
     }

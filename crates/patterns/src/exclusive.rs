@@ -74,6 +74,11 @@ impl ExclusiveItems {
         (share_a_column || !lineage.is_empty()).then_some(ExclusiveItems { columns, lineage })
     }
 
+    /// How many items have ids.
+    pub fn items(&self) -> usize {
+        self.columns.len()
+    }
+
     /// Whether two different items may not meet.
     #[inline]
     pub fn are(&self, a: ItemId, b: ItemId) -> bool {

@@ -15,6 +15,7 @@ mod pair_test;
 mod query;
 mod sizes;
 mod stats;
+mod strategy;
 mod trie;
 mod vocabulary;
 
@@ -39,5 +40,6 @@ pub use query::{
 };
 pub use sizes::{Lengths, binomial};
 pub use stats::{Cost, Event, Observer, Pass, Usage, WorkerShare};
-pub use trie::{List, Part, Slot, Tree, Visitor};
+pub use strategy::{Strategies, Strategy};
+pub use trie::{List, Part, Slot, Tree, TreeCopy, Visitor};
 pub use vocabulary::Vocabulary;

@@ -3,10 +3,12 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use crate::query::{Kind, Query, RuleQuery};
 
 /// Which itemsets of a hypercube are wanted.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Lengths {
     /// The fewest items.
     pub min: usize,

@@ -8,14 +8,16 @@ use cobasket_common::Error;
 use crate::level::Candidates;
 use crate::shards::Shards;
 use crate::sum::Sums;
-use crate::task::Task;
+use crate::task::{Task, Watch};
 
 /// Finds the frequent itemsets among `candidates`, C(k), and all that extend them. `task` stores them.
+/// `watch` may have it leave the rest to others.
 pub fn search(
     mut candidates: Candidates<'_>,
     shards: &mut impl Shards,
     sums: &mut Sums,
     task: &mut Task<'_>,
+    watch: Watch<'_>,
 ) -> Result<(), Error> {
     // A pass takes as much of C(k) as fits in one reply.
     while let Some(mut pass) = task.next_pass(&mut candidates) {
@@ -28,9 +30,9 @@ pub fn search(
         task.record(&mut pass, shards)?;
 
         // Extend: join L(k) with itself into C(k+1), as many classes at a time as workers have room for.
-        while task.extend(&mut pass)? {
+        while task.extend(&mut pass, watch)? {
             shards.broadcast(part.depth, &pass.next.survivors)?; // Broadcast: the shards do the same.
-            search(pass.next.candidates(part.depth + 1), shards, sums, task)?;
+            search(pass.next.candidates(part.depth + 1), shards, sums, task, watch)?;
         }
         task.end_pass(pass);
     }

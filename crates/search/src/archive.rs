@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use cobasket_common::Error;
+use cobasket_common::{Error, MAX_LEVELS};
 use cobasket_patterns::Tree;
+use serde::{Deserialize, Serialize};
 
 /// The finished ranges of one search.
 pub trait Archive: Sync {
@@ -30,7 +31,7 @@ pub struct Finished {
 }
 
 /// The figures of one range that the answer and the limits depend on.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Accounts {
     /// For each shape of hypercube: the items in its core, its perfect extensions, and how many were found.
     pub hypercubes: Vec<[u64; 3]>,
@@ -38,4 +39,15 @@ pub struct Accounts {
     pub passes: Vec<[u64; 3]>,
     /// Nodes that were gone through in looking for closed or maximal itemsets.
     pub visited: u64,
+}
+
+impl Accounts {
+    /// Whether a search among this many items could have left them.
+    pub fn are_possible(&self, items: usize) -> bool {
+        let (items, longest) = (items as u64, MAX_LEVELS as u64 + 1);
+        let fits = |&[core, perfect, _]: &[u64; 3]| {
+            (1..=items.min(longest)).contains(&core) && perfect <= items - core
+        };
+        self.hypercubes.iter().all(fits) && self.passes.iter().all(|pass| pass[0] <= longest)
+    }
 }

@@ -34,6 +34,19 @@ pub struct Traffic {
     pub received: u64,
 }
 
+/// What it took to have a worker search a branch, besides the search.
+#[derive(Clone, Copy, Default)]
+pub struct Trip {
+    /// The worker's place among those of the search.
+    pub worker: usize,
+    /// The time for which the task had waited for a branch.
+    pub waiting: Duration,
+    /// The time for which the branch and its tree were on their way.
+    pub network: Duration,
+    /// Their bytes.
+    pub traffic: Traffic,
+}
+
 /// What some rounds took. Times add up over search tasks, so they can exceed the time on the clock.
 #[derive(Clone, Default)]
 pub struct Effort {
@@ -66,6 +79,28 @@ impl Effort {
         self.with_slowest += longest;
         self.with_average += all / count.max(1) as u32;
         self.round_trips += trips;
+    }
+
+    /// Records the CPU time that a worker spent on a branch.
+    pub(crate) fn record_work(&mut self, worker: usize, cpu: Duration) {
+        self.cpu.resize(self.cpu.len().max(worker + 1), Duration::ZERO);
+        let Effort { in_all, asking, with_slowest, with_average, .. } = self;
+        for time in [&mut self.cpu[worker], in_all, asking, with_slowest, with_average] {
+            *time += cpu;
+        }
+    }
+
+    pub(crate) fn record_trip(&mut self, Trip { waiting, network, traffic, .. }: Trip) {
+        let asking = waiting + network;
+        let (in_all, with_slowest, round_trips) = (asking, waiting, 1);
+        self.absorb(&mut Effort {
+            in_all,
+            asking,
+            with_slowest,
+            round_trips,
+            traffic,
+            ..Effort::default()
+        });
     }
 
     /// Moves the figures of `other` into these.

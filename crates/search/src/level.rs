@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use cobasket_common::{Candidate, Count, ItemId};
-use cobasket_patterns::Slot;
+use cobasket_patterns::{Slot, Tree};
+use serde::{Deserialize, Serialize};
 
 use crate::Plan;
 pub use covered::Covered;
@@ -11,7 +12,7 @@ pub use covered::Covered;
 mod covered;
 
 /// An itemset in a level.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Member {
     /// Its last item. Its siblings share the others.
     pub item: ItemId,
@@ -43,6 +44,16 @@ impl Member {
 
     pub fn is_row(&self) -> bool {
         self.count > Count(0)
+    }
+
+    /// Makes `members` the first items of an empty tree, and returns them with their nodes.
+    pub fn plant(members: &[Member], tree: &mut Tree) -> Vec<Member> {
+        let mut rows = members.to_vec();
+        tree.begin_list(0, rows.iter().filter(|row| row.is_row()).count());
+        for row in rows.iter_mut().filter(|row| row.is_row()) {
+            row.slot = tree.push_node(row.item, row.count);
+        }
+        rows
     }
 }
 

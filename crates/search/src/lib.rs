@@ -2,13 +2,17 @@
 
 mod algorithm;
 mod archive;
+mod branch;
 mod count;
 mod effort;
 mod extensions;
 mod level;
 mod limits;
 mod pace;
+mod ranges;
+mod remote;
 mod schedule;
+mod searcher;
 mod shards;
 mod stats;
 mod sum;
@@ -18,17 +22,19 @@ use std::ops::Range;
 
 use cobasket_common::{Count, ItemId, TNorm};
 use cobasket_patterns::{ExclusiveItems, Kind, Lengths, RuleQuery};
+use serde::{Deserialize, Serialize};
 
 pub use archive::{Accounts, Archive, Finished};
 pub use count::count;
-pub use effort::{Effort, Spent, Traffic, cost_of_loading};
+pub use effort::{Effort, Spent, Traffic, Trip, cost_of_loading};
 pub use limits::Limits;
 pub use pace::{Capacity, Pace};
-pub use schedule::{Found, search};
+pub use remote::{Garbled, WorkerPlan};
+pub use schedule::{Assignment, Found, Schedule};
 pub use shards::{Fault, Round, Shards};
 
 /// What a search is for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Goal {
     /// The lengths of the itemsets to keep.
     pub lengths: Lengths,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cobasket_common::MAX_CANDIDATES;
+use cobasket_common::{Count, MAX_CANDIDATES, Unit};
 
 /// About the time for which one request keeps a worker's thread busy.
 const REQUEST_TIME: Duration = Duration::from_millis(5);
@@ -40,6 +40,8 @@ pub struct Pace {
     pub all_tallies: u64,
     /// The number of workers.
     pub workers: u64,
+    /// A task keeps its branch for at least this long, even if others are idle.
+    pub least_turn: Duration,
     /// Whether requests cross a network.
     pub is_remote: bool,
 }
@@ -68,6 +70,7 @@ impl Pace {
             tallies: 1 << 21,
             all_tallies: u64::MAX,
             workers: 1,
+            least_turn: Duration::from_millis(1),
             is_remote: false,
         };
         roomy.within(cobasket_memory::limit(), cobasket_memory::limit())
@@ -93,6 +96,7 @@ impl Pace {
             tallies: MAX_CANDIDATES as u64 / 2,
             all_tallies: u64::MAX,
             workers: workers.len().max(1) as u64,
+            least_turn: 10 * (REQUEST_TIME + round_trip),
             is_remote: true,
         };
         roomy.within(cobasket_memory::limit(), memory)
@@ -114,6 +118,11 @@ impl Pace {
             all_tallies: (here / 4 / tasks / BYTES_FOR_A_SUMMED_TALLY).max(1),
             ..self
         }
+    }
+
+    /// The same pace where one basket adds `unit` to a count.
+    pub fn in_unit(self, unit: Unit) -> Pace {
+        Pace { level_counts: unit.times(Count(self.level_counts)).0, ..self }
     }
 
     /// The most candidates of one request, were every worker to report them all.

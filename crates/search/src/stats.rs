@@ -123,6 +123,16 @@ impl SearchStats {
         pass.frequent += frequent;
     }
 
+    pub fn forget_counting(&mut self, length: usize, candidates: u64, frequent: u64) {
+        self.passes[length].candidates -= candidates;
+        self.passes[length].frequent -= frequent;
+    }
+
+    /// The time that was spent on each length, from 0.
+    pub fn times(&self) -> Vec<Duration> {
+        self.efforts.iter().map(|effort| effort.in_all).collect()
+    }
+
     pub fn effort(&mut self, length: usize) -> &mut Effort {
         entry(&mut self.efforts, length)
     }

@@ -5,9 +5,9 @@ use std::time::Instant;
 use cobasket_common::{Candidate, Count, Error, MAX_LEVELS, Tally};
 use cobasket_patterns::{Kind, Tree};
 
+use crate::branch::{Branch, Leave, LeftLevel, Rest};
 use crate::extensions::{Extensions, Sorter};
 use crate::level::{Candidates, Covered, Member, NextLevel};
-use crate::limits::Limits;
 use crate::shards::Shards;
 use crate::stats::SearchStats;
 use crate::{Goal, Plan};
@@ -25,49 +25,49 @@ pub struct Pass<'a> {
     extended: (usize, usize),
 }
 
-/// Takes one range of first items after another through all its passes.
+/// Hears a task's figures after each step, and says whether it is to go on. The last argument is
+/// the size of its tree.
+pub type Watch<'a> = &'a mut dyn FnMut(&mut SearchStats, usize) -> Result<Leave, Error>;
+
+/// Takes one branch after another through all its passes.
 pub struct Task<'a> {
     plan: &'a Plan<'a>,
     goal: Goal,
-    limits: &'a Limits<'a>,
     sorter: Sorter<'a>,
-    tree: Tree,
-    stats: SearchStats,
+    /// What was found in the last branch.
+    pub tree: Tree,
+    pub stats: SearchStats,
     clock: Instant,
     /// The buffers of passes that have ended.
     spare: Vec<(Vec<Tally>, NextLevel)>,
+    /// The levels at a lower depth than this are being left.
+    lowest_kept: usize,
+    /// What has been left so far. Its `first_row` is that of the level that was left last.
+    pub rest: Rest,
 }
 
 impl<'a> Task<'a> {
-    pub fn new(plan: &'a Plan<'a>, limits: &'a Limits<'a>) -> Task<'a> {
+    pub fn new(plan: &'a Plan<'a>) -> Task<'a> {
         let (goal, sorter, clock) = (plan.goal, Sorter::new(plan), Instant::now());
-        let (tree, spare) = Default::default();
-        Task { plan, goal, limits, sorter, tree, stats: SearchStats::new(goal), clock, spare }
+        let (tree, spare, lowest_kept, rest) = Default::default();
+        let stats = SearchStats::new(goal);
+        Task { plan, goal, sorter, tree, stats, clock, spare, lowest_kept, rest }
     }
 
-    /// Starts the tree of a range of first items, and returns them with their nodes.
-    pub fn begin(&mut self, items: &[Member]) -> Vec<Member> {
-        let mut rows = items.to_vec();
-        let frequent = rows.iter().filter(|row| row.is_row()).count();
-        self.tree.reset(self.plan.ids, rows.iter().map(|row| row.count).max().unwrap_or_default());
-        self.tree.begin_list(0, frequent);
-        for row in rows.iter_mut().filter(|row| row.is_row()) {
-            row.slot = self.tree.push_node(row.item, row.count);
-        }
-        self.stats.record_found(1, 0, frequent as u64);
-        self.clock = Instant::now();
-        rows
-    }
-
-    /// What was found in the range.
-    pub fn finish(&mut self) -> Result<(&mut Tree, &mut SearchStats), Error> {
-        self.limits.check(&mut self.stats)?;
-        Ok((&mut self.tree, &mut self.stats))
+    /// Starts the tree of a branch, and returns its rows with their nodes.
+    pub fn begin(&mut self, branch: &Branch, items: &[Member]) -> Vec<Member> {
+        (self.clock, self.lowest_kept) = (Instant::now(), branch.depth());
+        self.tree.reset(self.plan.ids, branch.largest);
+        Member::plant(branch.own(items), &mut self.tree)
     }
 
     /// Takes off the front of `rest` what fits in one reply. Covered rows are passed over; which
     /// rows are known to be covered by now changes no result.
     pub fn next_pass<'l>(&mut self, rest: &mut Candidates<'l>) -> Option<Pass<'l>> {
+        if rest.depth < self.lowest_kept {
+            self.rest.first_row = self.rest.first_row.or(rest.places().next());
+            return None;
+        }
         while let Some(row) = rest.rows.first().filter(|_| rest.covered.holds(rest.first as usize))
         {
             self.tree.strike(row.slot);
@@ -101,7 +101,10 @@ impl<'a> Task<'a> {
 
     /// Stores more frequent itemsets of a pass, until the classes that they form fill the next level.
     /// Returns whether that level has anything to count.
-    pub fn extend(&mut self, pass: &mut Pass<'_>) -> Result<bool, Error> {
+    pub fn extend(&mut self, pass: &mut Pass<'_>, watch: Watch<'_>) -> Result<bool, Error> {
+        if pass.candidates.depth < self.lowest_kept {
+            self.leave(pass);
+        }
         let Pass { candidates, frequent, next, extended } = pass;
         let (mut tallies_done, mut rows_done) = *extended;
         let Candidates { depth, level, covered, first, rows } = *candidates;
@@ -129,14 +132,35 @@ impl<'a> Task<'a> {
             self.keep_all(depth, &rows[rows_done..]);
         }
         *extended = (tallies_done, if is_full { rows_done } else { rows.len() });
-        self.limits.check(&mut self.stats)?;
+        let is_at_a_limit = depth + 1 >= MAX_LEVELS || self.tree.size() > Tree::MOST_BYTES;
+        self.lowest_kept = match watch(&mut self.stats, self.tree.size())? {
+            Leave::Nothing if !is_at_a_limit => self.lowest_kept,
+            Leave::OneLevel if !is_at_a_limit => self.lowest_kept + 1,
+            _ => usize::MAX,
+        };
         let since = std::mem::replace(&mut self.clock, Instant::now());
         self.stats.effort(depth + 2).in_all += self.clock - since;
-        if !next.members.is_empty() && (depth + 1 >= MAX_LEVELS || self.tree.is_full()) {
-            return Err(self.limits.too_many_itemsets());
-        }
         next.covered = Covered::new(&next.members, self.plan.skips_covered());
         Ok(!next.members.is_empty())
+    }
+
+    /// Leaves the rows of a pass that are not extended yet, and what is left of the level above it.
+    #[cold]
+    fn leave(&mut self, pass: &mut Pass<'_>) {
+        let Rest { first_row, levels } = &mut self.rest;
+        let NextLevel { members, survivors, .. } = &pass.next;
+        let rows = first_row.take().map(|first| (members[..].into(), first));
+        if rows.is_some() || !levels.is_empty() {
+            levels.push(LeftLevel { survivors: survivors[..].into(), rows });
+        }
+        let Candidates { depth, rows, .. } = pass.candidates;
+        let (tallies_done, rows_done) = pass.extended;
+        *first_row = pass.candidates.places().nth(rows_done);
+        // Whoever takes those rows counts them again.
+        let candidates = rows[rows_done..].iter().map(|row| u64::from(row.columns)).sum();
+        let frequent = (pass.frequent.len() - tallies_done) as u64;
+        self.stats.forget_counting(depth + 2, candidates, frequent);
+        pass.extended.1 = rows.len();
     }
 
     pub fn end_pass(&mut self, pass: Pass<'_>) {

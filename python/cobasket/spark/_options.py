@@ -16,6 +16,7 @@ WAYS_OUT = {
     "fill_down": "a window with last(..., ignorenulls=True); a frame's rows have no order",
     "count_only": "count() on the result",
     "wait": "slot_wait",
+    "strategy": "leaving it out; baskets stay in their partitions, and are counted there",
     **dict.fromkeys(["workers", "local_workers", "expect_workers", "on_workers"], PLACED_BY_SPARK),
     **dict.fromkeys(["credentials", "insecure"], OWN_CREDENTIALS),
 }

@@ -2,12 +2,13 @@
 //! two for its length in front.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cobasket_common::ItemCounts;
 use cobasket_input::Loader;
 use cobasket_proto::run_reply::Step as Reply;
-use cobasket_proto::{CountRequest, RunReply, RunRequest, TalliesPart};
-use cobasket_worker::{Command, CountDecoder, Counter, Kernel, LoadedShard, RunDecoder};
+use cobasket_proto::{Bundles, CountRequest, RunReply, RunRequest, TalliesPart};
+use cobasket_worker::{Command, CountDecoder, Counter, Kernel, LoadedShard, RunDecoder, Search};
 use prost::Message;
 
 /// A worker's side of one run, without the service that would hide a panic.
@@ -17,6 +18,8 @@ struct Worker {
     loader: Loader,
     loaded: LoadedShard,
     stream: Option<(CountDecoder, Counter)>,
+    bundles: Bundles,
+    search: Option<Search>,
 }
 
 impl Worker {
@@ -39,8 +42,21 @@ impl Worker {
                 let decoder = CountDecoder::new(recoding.label_of_item.len());
                 self.stream = Some((decoder, Counter::new(Arc::new(shard))));
             }
+            Some(Command::Pack(recoding)) => {
+                self.bundles.whole = self.loaded.pack(&recoding).ok()?
+            }
+            Some(Command::Keep(part)) => self.bundles.push(&part).ok()?.ok()?,
+            Some(Command::Plan(plan)) => {
+                let bundles = std::mem::take(&mut self.bundles).finish().ok()?;
+                self.search = Some(Search::new(&plan, bundles, None, Kernel::default()).ok()?);
+            }
         }
         Some(())
+    }
+
+    fn search(&self, branch: &[u8]) -> Option<()> {
+        let search = self.search.as_ref()?;
+        search.answer(branch, Duration::ZERO, &mut search.counter()).ok().map(drop)
     }
 
     fn count(&mut self, message: &[u8]) -> Option<()> {
@@ -69,9 +85,10 @@ fn play(mut bytes: &[u8]) -> usize {
     while let Some((&[call, low, high], rest)) = bytes.split_first_chunk() {
         let message;
         (message, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes([low, high]).into()));
-        let outcome = match call % 3 {
+        let outcome = match call % 4 {
             0 => worker.run(message),
             1 => worker.count(message),
+            3 => worker.search(message),
             _ => reply(message),
         };
         if outcome.is_none() {

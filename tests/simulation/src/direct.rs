@@ -6,7 +6,9 @@ use std::sync::Arc;
 use cobasket_coordinator::{Connection, Replies};
 use cobasket_proto::worker_client::WorkerClient;
 use cobasket_proto::worker_server::{Worker, WorkerServer};
-use cobasket_proto::{CountRequest, RunReply, RunRequest, TalliesPart};
+use cobasket_proto::{
+    CountRequest, RunReply, RunRequest, SearchRequest, SearchedPart, TalliesPart,
+};
 use cobasket_worker::{Kernel, Settings};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, async_trait};
@@ -31,5 +33,12 @@ impl<W: Worker> Connection for Direct<W> {
         requests: ReceiverStream<CountRequest>,
     ) -> Result<Replies<TalliesPart>, Status> {
         Ok(Box::pin(WorkerClient::new(self.0.clone()).count(requests).await?.into_inner()))
+    }
+
+    async fn search(
+        &self,
+        requests: ReceiverStream<SearchRequest>,
+    ) -> Result<Replies<SearchedPart>, Status> {
+        Ok(Box::pin(WorkerClient::new(self.0.clone()).search(requests).await?.into_inner()))
     }
 }

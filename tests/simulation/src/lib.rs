@@ -20,6 +20,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
+pub use cobasket_patterns::Strategy;
 pub use direct::start_worker;
 pub use meddler::{Meddler, rewrite};
 
@@ -27,6 +28,9 @@ use scenario::Scenario;
 
 /// Nothing waits in real time, so a seed that takes this long never ends.
 const HANG: Duration = Duration::from_secs(300);
+
+/// Each seed is played under all of these.
+pub const STRATEGIES: [Strategy; 3] = [Strategy::Counts, Strategy::Search, Strategy::Auto];
 
 /// How the last run of a seed ended, if it made no mistake.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,13 +59,13 @@ pub struct Report {
     pub mistake: Option<String>,
 }
 
-/// Plays one seed.
-pub fn simulate(seed: u64, meddler: Option<Meddler>) -> Report {
+/// Plays one seed. Stores are counted under any `strategy`.
+pub fn simulate(seed: u64, strategy: Strategy, meddler: Option<Meddler>) -> Report {
     // All runs share one rayon pool, and two that deal at once could leave the workers no thread.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
 
-    let scenario = Scenario::new(seed);
+    let scenario = Scenario::new(seed, strategy);
     let report =
         Arc::new(Mutex::new(Report { scenario: scenario.describe(), ..Report::default() }));
     let (shared, (sender, receiver)) = (report.clone(), mpsc::channel());

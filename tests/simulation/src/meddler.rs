@@ -1,7 +1,7 @@
 //! Mistakes that can be planted in the simulated transport.
 
 use cobasket_common::{Count, Tally};
-use cobasket_proto::{RunReply, TalliesPart, tallies_parts};
+use cobasket_proto::{RunReply, SearchedPart, TalliesPart, tallies_parts};
 
 /// Changes replies on their way, to show that a mistake would be caught.
 #[derive(Clone, Copy)]
@@ -10,13 +10,16 @@ pub struct Meddler {
     pub run: fn(&mut RunReply),
     /// For the replies of `Count` calls.
     pub count: fn(&mut TalliesPart),
+    /// For the replies of `Search` calls.
+    pub search: fn(&mut SearchedPart),
     /// Whether to leave alone the connections that the run starts with.
     pub only_after_a_fault: bool,
 }
 
 impl Meddler {
     /// Changes nothing.
-    pub const HONEST: Meddler = Meddler { run: |_| (), count: |_| (), only_after_a_fault: false };
+    pub const HONEST: Meddler =
+        Meddler { run: |_| (), count: |_| (), search: |_| (), only_after_a_fault: false };
 
     /// A rebuilt shard counts one basket twice, for the first candidate of each reply.
     pub const DOUBLE_COUNT: Meddler = Meddler {

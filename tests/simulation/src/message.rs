@@ -1,7 +1,8 @@
 //! What the simulation needs to know of each message.
 
 use cobasket_proto::{
-    CountRequest, Pulse, RunReply, RunRequest, TalliesPart, count_request, run_reply, run_request,
+    CountRequest, Pulse, RunReply, RunRequest, SearchRequest, SearchedPart, TalliesPart,
+    count_request, run_reply, run_request, search_request,
 };
 use prost::Message;
 
@@ -52,6 +53,8 @@ impl Request for RunRequest {
             Step::CountItems(_) => Phase::ItemCounts,
             Step::Itemsets(_) => Phase::Breakdown,
             Step::Labels(_) | Step::Recode(_) => Phase::Recoding,
+            Step::Pack(_) => Phase::Packing,
+            Step::Baskets(_) | Step::Plan(_) => Phase::Briefing,
             Step::TakeUsage(_) | Step::Pulse(_) => return None,
         };
         world.has_begun = true;
@@ -103,5 +106,30 @@ impl Request for CountRequest {
 
     fn meddle(meddler: Meddler, reply: &mut TalliesPart) {
         (meddler.count)(reply);
+    }
+}
+
+impl Request for SearchRequest {
+    type Reply = SearchedPart;
+
+    fn phase(&mut self, world: &mut World, _: usize) -> Option<Phase> {
+        let search_request::Step::Branch(part) = self.step.as_mut()? else { return None };
+        if world.schedule.has_short_turns {
+            // These searches are too small to outlast a real turn.
+            part.turn_nanos = part.turn_nanos.map(|_| 0);
+        }
+        Some(Phase::Search)
+    }
+
+    fn is_timed(&self) -> bool {
+        matches!(&self.step, Some(search_request::Step::Branch(part)) if part.turn_nanos.is_some())
+    }
+
+    fn is_final(reply: &SearchedPart) -> bool {
+        reply.last
+    }
+
+    fn meddle(meddler: Meddler, reply: &mut SearchedPart) {
+        (meddler.search)(reply);
     }
 }

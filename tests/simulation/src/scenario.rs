@@ -9,7 +9,7 @@ use cobasket_coordinator::{
     Checkpoint, Cluster, Dataset, Divisions, Notify, Recipe, RemoteWorkers, Source, Surroundings,
 };
 use cobasket_input::Reader;
-use cobasket_patterns::Fraction;
+use cobasket_patterns::{Fraction, Strategy};
 use cobasket_proto::Security;
 use cobasket_worker::Kernel;
 use fastrand::Rng;
@@ -47,20 +47,23 @@ struct Stage {
 }
 
 impl Scenario {
-    pub fn new(seed: u64) -> Scenario {
+    pub fn new(seed: u64, strategy: Strategy) -> Scenario {
         let rng = &mut Rng::with_seed(seed);
         let shape = [Shape::Lists, Shape::Long, Shape::Table][rng.usize(..3)];
         let supply = [Supply::Files, Supply::Files, Supply::Pipes, Supply::Stores, Supply::Stores]
             [rng.usize(..5)];
         let sales = Sales::random(rng, shape);
         let (question, workers) = (Question::random(rng, &sales), rng.usize(1..=4));
-        let (mut schedule, mut sequel) = (Schedule::random(rng, supply, workers), None);
+        let (mut schedule, mut sequel) = (Schedule::random(rng, supply, workers, strategy), None);
         match rng.usize(..5) {
             0 => schedule.add_doom(rng),
             1 => {
                 schedule.add_coordinator_death(rng);
                 let workers = if supply == Supply::Stores { workers } else { rng.usize(0..=4) };
-                let schedule = (workers > 0).then(|| Schedule::random(rng, supply, workers));
+                // A checkpoint serves either strategy.
+                let strategy = [Strategy::Counts, Strategy::Search][rng.clone().usize(..2)];
+                let schedule =
+                    (workers > 0).then(|| Schedule::random(rng, supply, workers, strategy));
                 sequel =
                     Some(Sequel { schedule, torn: if rng.bool() { 0 } else { rng.u64(..200) } });
             }
@@ -190,6 +193,7 @@ fn connect(network: &Simulated, notify: Notify) -> Result<Cluster, Error> {
         expected: world.schedule.are_expected.then_some(world.machines.len()),
         patience: PATIENCE,
         hold_the_data: world.schedule.supply == Supply::Stores,
+        strategy: world.schedule.strategy,
         security: Security::default(),
     };
     drop(world);

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use cobasket_patterns::Strategy;
 use fastrand::Rng;
 
 /// The run's `--wait`: longer than all the absences in a schedule together.
@@ -34,6 +35,10 @@ pub enum Phase {
     Count,
     Recount,
     Extend,
+    Packing,
+    /// A copy of the baskets, or a plan.
+    Briefing,
+    Search,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -121,16 +126,27 @@ pub struct Schedule {
     pub share_a_name: bool,
     /// The coordinator is told how many there are.
     pub are_expected: bool,
+    pub strategy: Strategy,
+    /// Workers hand back the rest of a branch after every pass.
+    pub has_short_turns: bool,
     pub faults: Vec<Fault>,
 }
 
 impl Schedule {
     /// Faults that a run must get over.
-    pub fn random(rng: &mut Rng, supply: Supply, workers: usize) -> Schedule {
+    pub fn random(rng: &mut Rng, supply: Supply, workers: usize, strategy: Strategy) -> Schedule {
         let share_a_name = rng.bool();
         let are_expected = workers == 1 || (share_a_name && supply == Supply::Stores) || rng.bool();
-        let mut schedule =
-            Schedule { supply, workers, share_a_name, are_expected, faults: Vec::new() };
+        let (has_short_turns, faults) = (rng.clone().u8(..4) > 0, Vec::new());
+        let mut schedule = Schedule {
+            supply,
+            workers,
+            share_a_name,
+            are_expected,
+            strategy,
+            has_short_turns,
+            faults,
+        };
         let survivor = rng.usize(..workers);
         for number in 0..rng.usize(1..=MOST_FAULTS) {
             let fault = schedule.random_fault(rng, survivor, number == 0);
@@ -159,6 +175,7 @@ impl Schedule {
             if is_first { (Connecting, 1) } else { (Rejoining, 2) },
         ];
         let (phase, most) = phases[rng.usize(..phases.len())];
+        let (phase, most) = self.in_strategy(phase, most);
         let worker = rng.usize(..self.workers);
         let is_needed = self.supply == Supply::Stores
             || worker == survivor
@@ -199,6 +216,7 @@ impl Schedule {
         // Until all is loaded, there is nothing for changed baskets to differ from.
         let first = if doom == Doom::Tampered { 2 } else { 0 };
         let (phase, worker) = (phases[rng.usize(first..phases.len())], rng.usize(..self.workers));
+        let (phase, _) = self.in_strategy(phase, 0);
         self.faults.push(Fault {
             phase,
             at_reply: false,
@@ -209,7 +227,21 @@ impl Schedule {
     }
 
     pub fn add_coordinator_death(&mut self, rng: &mut Rng) {
-        let (after, harm) = (rng.usize(..40 * self.workers), Harm::Doom(Doom::CoordinatorKilled));
-        self.faults.push(Fault { phase: Phase::Count, at_reply: false, after, worker: 0, harm });
+        let (phase, most) = self.in_strategy(Phase::Count, 40 * self.workers);
+        let (after, harm) = (rng.usize(..most), Harm::Doom(Doom::CoordinatorKilled));
+        self.faults.push(Fault { phase, at_reply: false, after, worker: 0, harm });
+    }
+
+    /// What takes the place of a phase of counting, and of `most` of its messages.
+    fn in_strategy(&self, phase: Phase, most: usize) -> (Phase, usize) {
+        match phase {
+            _ if self.supply == Supply::Stores || self.strategy == Strategy::Counts => {
+                (phase, most)
+            }
+            Phase::Count => (Phase::Search, most / 4),
+            Phase::Recount => (Phase::Packing, most / 4),
+            Phase::Extend => (Phase::Briefing, most / 2),
+            _ => (phase, most),
+        }
     }
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cobasket_coordinator::{Connection, Replies};
-use cobasket_proto::{CountRequest, PULSE_INTERVAL, RunReply, RunRequest, TalliesPart};
+use cobasket_proto::{
+    CountRequest, PULSE_INTERVAL, RunReply, RunRequest, SearchRequest, SearchedPart, TalliesPart,
+};
 use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tokio_stream::StreamExt;
@@ -48,6 +50,14 @@ impl Connection for Wire {
     ) -> Result<Replies<TalliesPart>, Status> {
         let (to_worker, queued) = mpsc::channel(QUEUE);
         Ok(self.relay(requests, to_worker, self.worker.count(queued.into()).await?))
+    }
+
+    async fn search(
+        &self,
+        requests: ReceiverStream<SearchRequest>,
+    ) -> Result<Replies<SearchedPart>, Status> {
+        let (to_worker, queued) = mpsc::channel(QUEUE);
+        Ok(self.relay(requests, to_worker, self.worker.search(queued.into()).await?))
     }
 }
 

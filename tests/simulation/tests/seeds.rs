@@ -3,16 +3,16 @@
 
 use cobasket_common::{Candidate, Count, Tally};
 use cobasket_proto::run_reply::Step;
-use cobasket_proto::{RunReply, TalliesPart};
-use cobasket_simulation::{Meddler, Outcome, rewrite, simulate};
+use cobasket_proto::{RunReply, SearchedPart, TalliesPart};
+use cobasket_simulation::{Meddler, Outcome, STRATEGIES, Strategy, rewrite, simulate};
 
 /// A seed whose run has dealt baskets, histograms and several passes, and ends in an answer.
 const PLAIN_SEED: u64 = 11;
 
 #[test]
 fn each_seed_ends_in_the_exact_answer_or_the_failure_that_is_due() {
-    for seed in 0..40 {
-        let report = simulate(seed, None);
+    for (seed, strategy) in (0..30).flat_map(|seed| STRATEGIES.map(|it| (seed, it))) {
+        let report = simulate(seed, strategy, None);
         assert_eq!(report.mistake, None, "seed {seed}: {report:#?}");
     }
 }
@@ -20,7 +20,7 @@ fn each_seed_ends_in_the_exact_answer_or_the_failure_that_is_due() {
 #[test]
 fn a_seed_replays_its_faults_and_its_outcome() {
     let outcomes = (40..46).map(|seed| {
-        let [first, second] = [(); 2].map(|()| simulate(seed, None));
+        let [first, second] = [(); 2].map(|()| simulate(seed, STRATEGIES[seed as usize % 3], None));
         assert_eq!((first.scenario, first.outcome), (second.scenario, second.outcome));
         first.outcome
     });
@@ -30,7 +30,7 @@ fn a_seed_replays_its_faults_and_its_outcome() {
 #[test]
 fn a_rebuilt_shard_that_counts_one_basket_twice_is_caught() {
     let is_caught = |seed| {
-        simulate(seed, Some(Meddler::DOUBLE_COUNT))
+        simulate(seed, Strategy::Counts, Some(Meddler::DOUBLE_COUNT))
             .mistake
             .is_some_and(|it| it == "the answer is wrong")
     };
@@ -80,10 +80,19 @@ fn a_malformed_reply_fails_the_run_by_name() {
             }
         },
     ];
+    let searches: [fn(&mut SearchedPart); 5] = [
+        |part| *part = SearchedPart::default(),
+        |part| part.tree = part.tree.iter().map(|byte| byte ^ 1).collect(),
+        |part| part.tree.truncate(3),
+        |part| part.tree_size += 1,
+        |part| part.report.truncate(3),
+    ];
     let meddlers = (counts.map(|count| Meddler { count, ..Meddler::HONEST }).into_iter())
-        .chain(runs.map(|run| Meddler { run, ..Meddler::HONEST }));
-    for (number, meddler) in meddlers.enumerate() {
-        let mistake = simulate(PLAIN_SEED, Some(meddler)).mistake.unwrap_or_default();
+        .chain(runs.map(|run| Meddler { run, ..Meddler::HONEST }))
+        .map(|meddler| (meddler, Strategy::Counts))
+        .chain(searches.map(|search| (Meddler { search, ..Meddler::HONEST }, Strategy::Search)));
+    for (number, (meddler, strategy)) in meddlers.enumerate() {
+        let mistake = simulate(PLAIN_SEED, strategy, Some(meddler)).mistake.unwrap_or_default();
         let is_named =
             mistake.contains("failed: worker ") && mistake.contains("sent a malformed reply");
         assert!(is_named, "meddler {number}: {mistake}");

@@ -18,7 +18,6 @@ pub use decode::CountDecoder;
 use super::run::{RecodedShard, ShardState, at_most};
 use super::{Replies, State, coordinator_gone};
 use crate::engine::Counter;
-use crate::lock;
 
 /// The most messages without a reply that are held back until one that has a reply arrives.
 const MAX_WAITING: usize = 4;
@@ -31,16 +30,8 @@ pub async fn serve(
     let Some(Step::Shard(key)) = requests.message().await?.and_then(|first| first.step) else {
         return Err(Malformed.into());
     };
-    let held = lock(&state.shards).get(&key).cloned();
-    let held = held.ok_or_else(|| Status::not_found("it no longer holds this run's baskets"))?;
-    let outcome = tokio::select! {
-        outcome = converse(&held, requests, replies) => outcome,
-        () = held.until_over() => Err(coordinator_gone()),
-    };
-    held.check_memory()?;
-    outcome.inspect_err(|status| {
-        tracing::debug!(run = %held.run, reason = status.message(), "a count stream failed");
-    })
+    let held = state.shard(key)?;
+    held.attend(converse(&held, requests, replies)).await
 }
 
 async fn converse(

@@ -8,6 +8,7 @@ mod local_user;
 mod metrics;
 mod refusals;
 mod run;
+mod search;
 mod server;
 mod threads;
 
@@ -19,7 +20,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cobasket_proto::worker_server::{Worker, WorkerServer};
-use cobasket_proto::{CountRequest, RunReply, RunRequest, TalliesPart};
+use cobasket_proto::{
+    CountRequest, RunReply, RunRequest, SearchRequest, SearchedPart, TalliesPart,
+};
 use tokio::sync::{Semaphore, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};
@@ -68,6 +71,11 @@ struct State {
 }
 
 impl State {
+    fn shard(&self, key: u64) -> Result<Arc<run::ShardState>, Status> {
+        let held = lock(&self.shards).get(&key).cloned();
+        held.ok_or_else(|| Status::not_found("it no longer holds this run's baskets"))
+    }
+
     /// Fails the newest run that is at work, as the others fitted in memory until it came.
     /// Returns once its memory is free.
     fn give_up_a_run(&self) {
@@ -115,6 +123,7 @@ type ReplyStream<T> = ReceiverStream<Result<T, Status>>;
 impl Worker for Service {
     type RunStream = ReplyStream<RunReply>;
     type CountStream = ReplyStream<TalliesPart>;
+    type SearchStream = ReplyStream<SearchedPart>;
 
     async fn run(
         &self,
@@ -132,6 +141,15 @@ impl Worker for Service {
         request: Request<Streaming<CountRequest>>,
     ) -> Result<Response<Self::CountStream>, Status> {
         Ok(converse("Count", |replies| count::serve(self.0.clone(), request.into_inner(), replies)))
+    }
+
+    async fn search(
+        &self,
+        request: Request<Streaming<SearchRequest>>,
+    ) -> Result<Response<Self::SearchStream>, Status> {
+        Ok(converse("Search", |replies| {
+            search::serve(self.0.clone(), request.into_inner(), replies)
+        }))
     }
 }
 

@@ -6,12 +6,12 @@ mod state;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cobasket_common::Error;
+use cobasket_common::{Error, Recoding};
 use cobasket_input::{Loader, ReadOptions};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::{
-    self as proto, BadInput, ItemCountsPart, Malformed, Parsed, Pulse, Ready, RunReply, RunRequest,
-    Started, Usage,
+    self as proto, BadInput, Bundles, ItemCountsPart, Malformed, Parsed, Pulse, Ready, RunReply,
+    RunRequest, Started, Usage,
 };
 use cpu_time::ProcessTime;
 use tokio::task::JoinSet;
@@ -23,7 +23,8 @@ pub(super) use state::{MAX_SHARDS, RecodedShard, ShardState};
 
 use super::{Replies, State, coordinator_gone};
 use crate::loaded::LoadedShard;
-use crate::own_files;
+use crate::searcher::Search;
+use crate::{WorkError, own_files};
 use decode::MAX_BLOCK_BYTES;
 use state::ShardEntry;
 
@@ -40,7 +41,14 @@ pub async fn serve(
     let entry = ShardEntry::new(state.clone(), run)?;
     tracing::info!(%run, "run started");
     let started = ProcessTime::now();
-    let mut call = Run { state: &state, held: &entry.held, commands, replies: &replies, started };
+    let mut call = Run {
+        state: &state,
+        held: &entry.held,
+        commands,
+        replies: &replies,
+        started,
+        is_a_store: false,
+    };
     // No request is read during a long computation, but the replies show a coordinator that goes.
     let outcome = tokio::select! {
         outcome = call.converse(entry.key) => outcome,
@@ -118,6 +126,8 @@ struct Run<'a> {
     commands: Commands,
     replies: &'a Replies<RunReply>,
     started: ProcessTime,
+    /// The baskets are the worker's own, and never leave it.
+    is_a_store: bool,
 }
 
 impl Run<'_> {
@@ -161,6 +171,7 @@ impl Run<'_> {
                             parsing.spawn(self.held.compute(move |_| (bytes, loader.add(block))));
                         }
                         Command::ReadOwnFiles(glob, options) => {
+                            self.is_a_store = true;
                             self.read_own_files(glob, *options, loader.clone()).await?;
                         }
                         Command::EndInput => has_ended = true,
@@ -193,7 +204,8 @@ impl Run<'_> {
 
     /// Describes the shard, derives its labels or gets it ready to count, as often as asked.
     async fn prepare_on_request(&mut self, mut loaded: LoadedShard) -> Result<(), Status> {
-        let held = self.held;
+        let (held, kernel) = (self.held, self.state.settings.kernel);
+        let mut bundles = Bundles::default();
         while let Some(command) = self.commands.next().await? {
             match command {
                 Command::Histogram(edges) => {
@@ -225,14 +237,28 @@ impl Run<'_> {
                     }
                 }
                 Command::Recode(recoding) => {
-                    let (kernel, items) =
-                        (self.state.settings.kernel, recoding.label_of_item.len());
+                    let items = recoding.label_of_item.len();
                     // The old index goes first, so that the two are never in memory together.
                     held.set_recoded(None);
+                    held.replace_search(None);
                     let shard;
                     (shard, loaded) =
                         held.compute(move |_| (loaded.recode(&recoding, kernel), loaded)).await?;
                     held.set_recoded(Some(RecodedShard { shard: Arc::new(shard?), items }));
+                    self.reply(Reply::Ready(Ready {})).await?;
+                }
+                Command::Pack(recoding) => loaded = self.send_baskets(loaded, recoding).await?,
+                Command::Keep(part) => {
+                    let kept;
+                    (kept, bundles) = held.compute(move |_| (bundles.push(&part), bundles)).await?;
+                    kept?.map_err(WorkError::from)?;
+                }
+                Command::Plan(plan) => {
+                    let bundles = std::mem::take(&mut bundles).finish()?;
+                    let prepare = move |held: &ShardState| {
+                        Search::new(&plan, bundles, held.replace_search(None), kernel)
+                    };
+                    held.replace_search(Some(held.compute(prepare).await??));
                     self.reply(Reply::Ready(Ready {})).await?;
                 }
                 Command::Usage => {
@@ -244,6 +270,25 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    async fn send_baskets(
+        &mut self,
+        mut loaded: LoadedShard,
+        recoding: Recoding,
+    ) -> Result<LoadedShard, Status> {
+        if self.is_a_store {
+            return Err(Status::permission_denied("the baskets of its own files never leave it"));
+        }
+        let (bundles, loaded) =
+            self.held.compute(move |_| (loaded.pack(&recoding), loaded)).await?;
+        for bundle in bundles? {
+            let parts = self.held.compute(move |_| bundle.parts()).await?;
+            for part in parts.map_err(WorkError::from)? {
+                self.reply(Reply::Baskets(part)).await?;
+            }
+        }
+        self.reply(Reply::Ready(Ready {})).await.map(|()| loaded)
     }
 
     async fn send_item_counts(&mut self, parts: Vec<ItemCountsPart>) -> Result<(), Status> {

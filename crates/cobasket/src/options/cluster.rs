@@ -1,6 +1,7 @@
 //! The options that say where the work runs.
 
 use cobasket_common::Error;
+use cobasket_patterns::Strategy;
 
 use super::parse::MAX_PROCESSES;
 use super::{ProcessOptions, refuse};
@@ -26,6 +27,13 @@ pub struct ClusterOptions {
     /// that the run cannot do without [default: 20]
     #[cfg_attr(feature = "clap", arg(long, env = "COBASKET_WAIT", value_name = "SECONDS"))]
     pub wait: Option<u32>,
+
+    /// What the workers divide: the baskets (counts), the search, or whichever is cheaper [default: auto]
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, env = "COBASKET_STRATEGY", value_name = "auto|counts|search")
+    )]
+    pub strategy: Option<Strategy>,
 
     /// The workers' own files are parts of one table, as on Spark, and no stores. They may then tell
     /// the coordinator their customers, so that each counts once.

@@ -57,6 +57,10 @@ pub struct Answer {
     pub workers: Vec<WorkerShare>,
     /// Parts of the search that were in progress at once.
     pub tasks: usize,
+    /// What the workers divided. `None` if there were none, or they had nothing to search.
+    pub strategy: Option<crate::Strategies>,
+    /// The CPU time that this process took to find the results, before any is written.
+    pub own_cpu_seconds: f64,
     /// For an empty answer, a lower count that would find something, if one is known.
     pub fruitful_count: Option<Count>,
     /// For an empty list, the counts of the most confident rule that the other options allow, if one

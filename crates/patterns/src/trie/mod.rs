@@ -6,5 +6,5 @@ mod tree;
 mod walk;
 
 pub use parts::{Part, Parts};
-pub use tree::{List, Slot, Tree};
+pub use tree::{List, Slot, Tree, TreeCopy};
 pub use walk::Visitor;

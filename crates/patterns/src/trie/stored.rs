@@ -16,7 +16,7 @@ const MOST_PAGES: usize = 1 << 14;
 /// The first bytes of a tree, or all of them.
 #[derive(Clone, Default)]
 pub struct Stored {
-    /// The pieces on disk, each with its starting position. No field lies across two of them.
+    /// The pieces on disk, each with its starting position.
     segments: Vec<(usize, Arc<Extent>)>,
     len: usize,
     /// Tells its pages from those of other trees, once it can no longer change.
@@ -63,10 +63,14 @@ impl Stored {
 
     /// Overwrites one field.
     #[cold]
-    pub fn patch(&mut self, position: usize, bytes: &[u8]) {
-        if self.shortage.is_none() {
+    pub fn patch(&mut self, mut position: usize, mut bytes: &[u8]) {
+        while self.shortage.is_none() && !bytes.is_empty() {
             let (start, extent) = &self.segments[self.segment_of(position)];
-            self.shortage = extent.write((position - start) as u64, bytes).err();
+            let (skipped, own);
+            skipped = position - start;
+            (own, bytes) = bytes.split_at(bytes.len().min(extent.bytes() as usize - skipped));
+            self.shortage = extent.write(skipped as u64, own).err();
+            position += own.len();
         }
     }
 
@@ -96,7 +100,8 @@ impl Stored {
         })
     }
 
-    fn read(&self, mut position: usize, mut page: &mut [u8]) -> Result<(), Shortage> {
+    pub fn read(&self, mut position: usize, mut page: &mut [u8]) -> Result<(), Shortage> {
+        self.shortage.clone().map_or(Ok(()), Err)?;
         for (start, extent) in &self.segments[self.segment_of(position)..] {
             let skipped = position - start;
             let own;

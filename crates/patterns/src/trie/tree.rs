@@ -2,18 +2,22 @@
 //!
 //! The tree is a run of *lists*, each holding what extends one node: how many
 //! perfect extensions and children there are, the perfect extensions, and then
-//! each child's item, count and the position of its own list. Numbers take as
+//! each child's item, count and the distance to its own list. Numbers take as
 //! few bytes as the largest of their kind needs, so a node is about 7 bytes and
-//! can still be found by its index.
+//! can still be found by its index. Distances let a tree be [grafted](graft) as it is.
 //!
 //! A tree that finds no room in memory is on disk, and is read through a cache of pages.
 
+mod graft;
+
 use cobasket_common::{Count, Error, ItemId};
 use cobasket_memory::{Lease, Use};
+use serde::{Deserialize, Serialize};
 
 use super::stored::{Stored, WORD, word_in};
+pub use graft::TreeCopy;
 
-const POSITION: Field = Field { bytes: 4, mask: u32::MAX as u64 };
+const DISTANCE: Field = Field { bytes: 4, mask: u32::MAX as u64 };
 
 /// A larger buffer is freed after its tree: the first trees are often the largest.
 const MOST_ROOM_KEPT: usize = 1 << 20;
@@ -31,8 +35,8 @@ impl Field {
     }
 }
 
-/// Where a node keeps the position of its list.
-#[derive(Clone, Copy, Default)]
+/// Where a node keeps the distance to its list.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Slot(u32);
 
 /// An itemset: the items on the path to it.
@@ -41,8 +45,16 @@ pub struct Node {
     pub item: ItemId,
     /// 0 if the node is no result itself.
     pub count: Count,
-    /// The position of its list, or 0 if nothing extends it. The root's list is at 0.
-    list: u32,
+    slot: Slot,
+    /// From its slot to its list, or 0 if nothing extends it.
+    distance: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    fn list(self) -> usize {
+        self.slot.0 as usize + self.distance as usize
+    }
 }
 
 /// What extends one node.
@@ -69,6 +81,9 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// With more bytes than this, positions are about to outgrow their field.
+    pub const MOST_BYTES: usize = 3 << 30;
+
     /// Empties the tree. The first list pushed after this holds its first items.
     pub fn reset(&mut self, items: usize, largest: Count) {
         (self.stored, self.len) = (Stored::default(), 0);
@@ -92,15 +107,21 @@ impl Tree {
         Ok(kept)
     }
 
-    /// Whether positions are about to outgrow their field.
-    pub fn is_full(&self) -> bool {
-        self.position() > 3 << 30
+    /// Its bytes, in memory and on disk. While it is built, the next list starts there.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.stored.len() + self.len
     }
 
     /// Makes the next list the one that extends a node.
     #[inline]
     pub fn link(&mut self, slot: Slot) {
-        self.patch(slot.0 as usize, &(self.position() as u32).to_le_bytes());
+        self.link_to(slot, self.size());
+    }
+
+    #[inline]
+    fn link_to(&mut self, slot: Slot, list: usize) {
+        self.patch(slot.0 as usize, &(list as u32 - slot.0).to_le_bytes());
     }
 
     /// Marks a node as no result, though those below it may be.
@@ -130,8 +151,8 @@ impl Tree {
     pub fn push_node(&mut self, item: ItemId, count: Count) -> Slot {
         self.push(self.item, item.0.into());
         self.push(self.count, count.0);
-        let slot = Slot(self.position() as u32);
-        self.push(POSITION, 0);
+        let slot = Slot(self.size() as u32);
+        self.push(DISTANCE, 0);
         slot
     }
 
@@ -143,7 +164,7 @@ impl Tree {
     /// The list below a node.
     #[inline(always)]
     pub fn extensions(&self, node: Node) -> List {
-        if node.list == 0 { List::default() } else { self.list_at(node.list as usize) }
+        if node.distance == 0 { List::default() } else { self.list_at(node.list()) }
     }
 
     /// The perfect extensions in a list.
@@ -156,10 +177,12 @@ impl Tree {
     #[inline(always)]
     pub fn child(&self, list: List, index: usize) -> Node {
         let start = self.child_start(list, index);
+        let slot = start + self.item.bytes + self.count.bytes;
         Node {
             item: self.item_at(start),
             count: Count(self.read(self.count, start + self.item.bytes)),
-            list: self.read(POSITION, start + self.item.bytes + self.count.bytes) as u32,
+            slot: Slot(slot as u32),
+            distance: self.read(DISTANCE, slot) as u32,
         }
     }
 
@@ -210,7 +233,7 @@ impl Tree {
 
     #[inline]
     fn node_bytes(&self) -> usize {
-        self.item.bytes + self.count.bytes + POSITION.bytes
+        self.item.bytes + self.count.bytes + DISTANCE.bytes
     }
 
     #[inline]
@@ -225,12 +248,6 @@ impl Tree {
             None => self.stored.word_at(position),
         };
         word & field.mask
-    }
-
-    /// Where the next list will start.
-    #[inline]
-    fn position(&self) -> usize {
-        self.stored.len() + self.len
     }
 
     #[cold]

@@ -9,7 +9,7 @@ use cobasket_common::{
 };
 use cobasket_input::{Block, ReadOptions};
 use cobasket_proto::run_request::Step;
-use cobasket_proto::{self as proto, BlockPart, Malformed, RunRequest, Start};
+use cobasket_proto::{self as proto, BasketsPart, BlockPart, Malformed, RunRequest, Start};
 use tonic::Status;
 
 /// A block is about 256 KiB, but one record can take 16 MiB, and more once it is decoded.
@@ -45,6 +45,12 @@ pub enum Command {
     Breakdown(BreakdownRequest),
     /// Recode the labels as item ids, and get ready to count.
     Recode(Recoding),
+    /// Recode the labels as item ids, and send the baskets.
+    Pack(Recoding),
+    /// Keep a part of the next copy of all the baskets.
+    Keep(BasketsPart),
+    /// Get ready to search by this plan.
+    Plan(Vec<u8>),
     /// Say what this process has used.
     Usage,
 }
@@ -66,6 +72,7 @@ enum Turn {
     InEdges(Vec<Edge>),
     InDerivation(Derivation),
     InLabels(Vec<Option<LabelIndex>>),
+    InPlan(Vec<u8>),
     /// With the bytes that they have taken.
     InItemsets(Itemsets, usize),
     Refused,
@@ -92,7 +99,10 @@ impl Turn {
             (Turn::Started | Turn::AfterBlock, Step::Block(_)) => Turn::InBlock(Vec::new()),
             (Turn::Loaded, Step::Edges(_)) => Turn::InEdges(Vec::new()),
             (Turn::Loaded, Step::Derivation(_)) => Turn::InDerivation(Derivation::default()),
-            (Turn::Loaded, Step::Labels(_) | Step::Recode(_)) => Turn::InLabels(Vec::new()),
+            (Turn::Loaded, Step::Labels(_) | Step::Recode(_) | Step::Pack(_)) => {
+                Turn::InLabels(Vec::new())
+            }
+            (Turn::Loaded, Step::Plan(_)) => Turn::InPlan(Vec::new()),
             (Turn::Loaded, Step::Itemsets(_)) => Turn::InItemsets(Itemsets::default(), 0),
             (turn, _) => turn,
         }
@@ -157,6 +167,19 @@ impl Turn {
                 let among = proto::selection_of(group, outside);
                 let recoding = Recoding { label_of_item, among, both_ways, keep_baskets };
                 (Turn::Loaded, Some(Command::Recode(recoding)))
+            }
+            (Turn::InLabels(label_of_item), Step::Pack(pack)) => {
+                let among = proto::selection_of(pack.group, pack.outside);
+                let recoding = Recoding { label_of_item, among, ..Recoding::default() };
+                (Turn::Loaded, Some(Command::Pack(recoding)))
+            }
+            (Turn::Loaded, Step::Baskets(part)) => (Turn::Loaded, Some(Command::Keep(part))),
+            (Turn::InPlan(mut plan), Step::Plan(part)) => {
+                proto::append(&mut plan, &part.plan)?;
+                match part.last {
+                    true => (Turn::Loaded, Some(Command::Plan(plan))),
+                    false => (Turn::InPlan(plan), None),
+                }
             }
             _ => return Err(Malformed.into()),
         })

@@ -13,6 +13,7 @@ use tonic::Status;
 
 use crate::engine::Shard;
 use crate::lock;
+use crate::searcher::Search;
 use crate::service::metrics::METRICS;
 use crate::service::threads::ThreadClocks;
 use crate::service::{State, coordinator_gone};
@@ -28,6 +29,7 @@ pub struct ShardState {
     pub run: RunId,
     pub started: Instant,
     recoded: Mutex<Option<RecodedShard>>,
+    search: Mutex<Option<Arc<Search>>>,
     streams: Arc<Semaphore>,
     is_over: watch::Sender<bool>,
     /// Whether the run was ended to keep the worker within its memory limit.
@@ -172,16 +174,46 @@ impl ShardState {
         async move { receiver.await.map_err(bug)?.ok_or_else(coordinator_gone) }
     }
 
+    /// Carries on a `Count` or `Search` call until it ends, or the run does.
+    pub async fn attend(
+        &self,
+        call: impl Future<Output = Result<(), Status>>,
+    ) -> Result<(), Status> {
+        let outcome = tokio::select! {
+            outcome = call => outcome,
+            () = self.until_over() => Err(coordinator_gone()),
+        };
+        self.check_memory()?;
+        outcome.inspect_err(|status| {
+            tracing::debug!(run = %self.run, reason = status.message(), "a stream failed");
+        })
+    }
+
     /// Admits a count stream, which counts against the limit until the permit is dropped.
     pub fn open_stream(&self) -> Result<(RecodedShard, OwnedSemaphorePermit), Status> {
-        let permit = self.streams.clone().try_acquire_owned().map_err(|_| {
+        let not_ready =
+            || Status::invalid_argument("a count stream was opened before items were recoded");
+        let permit = self.admit()?;
+        Ok((lock(&self.recoded).clone().ok_or_else(not_ready)?, permit))
+    }
+
+    /// As [`open_stream`](Self::open_stream), for a search task.
+    pub fn open_search(&self) -> Result<(Arc<Search>, OwnedSemaphorePermit), Status> {
+        let not_ready = || Status::invalid_argument("a search was opened before it had a plan");
+        let permit = self.admit()?;
+        Ok((lock(&self.search).clone().ok_or_else(not_ready)?, permit))
+    }
+
+    fn admit(&self) -> Result<OwnedSemaphorePermit, Status> {
+        self.streams.clone().try_acquire_owned().map_err(|_| {
             Status::out_of_range(format!(
                 "a worker takes at most {MAX_STREAMS} count streams on a shard"
             ))
-        })?;
-        let not_ready =
-            || Status::invalid_argument("a count stream was opened before items were recoded");
-        Ok((lock(&self.recoded).clone().ok_or_else(not_ready)?, permit))
+        })
+    }
+
+    pub fn replace_search(&self, search: Option<Search>) -> Option<Arc<Search>> {
+        std::mem::replace(&mut *lock(&self.search), search.map(Arc::new))
     }
 
     pub fn set_recoded(&self, recoded: Option<RecodedShard>) {
@@ -208,6 +240,7 @@ impl ShardEntry {
             steps: 0.into(),
             readers: Mutex::default(),
             recoded: Mutex::default(),
+            search: Mutex::default(),
             streams: Arc::new(Semaphore::new(MAX_STREAMS)),
             is_over: watch::Sender::new(false),
         });
@@ -228,6 +261,7 @@ impl Drop for ShardEntry {
         lock(&self.state.shards).remove(&self.key);
         self.held.is_over.send_replace(true);
         self.held.set_recoded(None);
+        self.held.replace_search(None);
         tracing::info!(run = %self.held.run, "run ended; its data is freed");
     }
 }
