@@ -10,10 +10,11 @@ from .programs.cobasket import Cobasket, build
 from .report import describe_set_up
 from .suites.awkward import awkward
 from .suites.chance import chance
+from .suites.cluster import cluster
 from .suites.formats import formats
 from .suites.kinds import kinds
 from .suites.measures import measures
-from .suites.mining import closed, cluster, generated, itemsets, maximal, rules, tiny, tls
+from .suites.mining import closed, generated, itemsets, maximal, rules, tiny, tls
 from .suites.pairs import pairs
 from .suites.python import python
 from .suites.sales import sales

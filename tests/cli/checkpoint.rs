@@ -61,13 +61,27 @@ fn a_run_that_is_killed_in_the_passes_resumes_embedded() {
     let wire = Tripwire::new(&worker, 12_000);
     let query = "itemsets in.dat --min-count 1 --max-length 2";
     let command = format!("{query} --checkpoint saved");
-    let mut coordinator =
-        folder.command(&format!("{command} --workers {}", wire.address)).spawn().unwrap();
+    let mut coordinator = folder
+        .command(&format!("{command} --workers {} --strategy counts", wire.address))
+        .spawn()
+        .unwrap();
     wire.cut_after(|| coordinator.kill().unwrap());
     coordinator.wait().unwrap();
     let run = folder.run(&command);
     run.says(&["resuming from"]);
     assert_eq!(run.ok(), folder.run(query).ok());
+}
+
+#[test]
+fn ranges_that_were_split_or_on_disk_are_saved_whole() {
+    let folder = Folder::with("in.dat", busy_baskets(0));
+    for way in ["--threads 1", "--local-workers 2 --strategy search"] {
+        kill_after_search(&folder, &format!("{QUERY} --spill-above 1KiB {way}"));
+        let run = folder.run(&format!("{QUERY} --checkpoint saved"));
+        run.says(&["resuming from"]);
+        assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+        assert!(run.ok() == folder.run(QUERY).ok(), "{way}");
+    }
 }
 
 #[test]

@@ -194,10 +194,11 @@ fn public_data() {
     {
         let answer = run(file, &format!("{command} --format fimi"));
         assert_eq!(answer.lines().count(), expected, "{file}: {command}");
-        assert!(
-            run(file, &format!("{command} --format fimi --local-workers 3")) == answer,
-            "{file}: {command}"
-        );
+        for strategy in ["counts", "search"] {
+            let command =
+                format!("{command} --format fimi --local-workers 3 --strategy {strategy}");
+            assert!(run(file, &command) == answer, "{file}: {command}");
+        }
     }
 
     let rules = run(groceries, "rules --min-support 0.1% --format tsv");

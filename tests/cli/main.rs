@@ -25,4 +25,5 @@ mod security;
 mod signals;
 mod size;
 mod stores;
+mod strategy;
 mod support;

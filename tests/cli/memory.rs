@@ -59,7 +59,8 @@ fn every_kind_of_search_gives_the_same_from_disk() {
             "itemsets --maximal",
             "itemsets --top 300",
             "rules --closed --containing 2",
-            "itemsets --local-workers 3",
+            "itemsets --local-workers 3 --strategy counts",
+            "itemsets --local-workers 3 --strategy search",
         ] {
             assert_spills_alike(
                 &folder,

@@ -88,13 +88,16 @@ fn check_everywhere(seeds: Range<u64>, are_rules: bool) {
         (0..7).map(|place| Worker::with(&[&kernel(place), "--threads=2"])).collect();
     let mut ways: Vec<String> = (0..kernels.len()).map(kernel).collect();
     ways.extend([1, 5].map(|threads| format!("--threads {threads}")));
-    ways.extend([1, 2, 3, 7].map(|count| workers::option(&workers[..count])));
+    ways.extend([1, 2, 3, 7].iter().flat_map(|&count| workers::strategies(&workers[..count])));
     check(seeds, are_rules, 0, &ways);
 }
 
 fn check_mixes(seeds: Range<u64>, are_rules: bool) {
-    let workers = [(); 3].map(|()| Worker::start());
-    check(seeds, are_rules, 4, &[workers::option(&workers[..1]), workers::option(&workers)]);
+    // A worker with so little room hands most of each branch back.
+    let workers = [Worker::start(), Worker::start(), Worker::with(&["--spill-above=1KiB"])];
+    let mut ways = Vec::from(workers::strategies(&workers));
+    ways.push(workers::option(&workers[2..]));
+    check(seeds, are_rules, 4, &ways);
 }
 
 #[test]

@@ -39,11 +39,13 @@ fn a_local_worker_is_started_again() {
 #[test]
 fn a_worker_that_dies_in_the_passes_changes_no_byte() {
     let folder = Folder::with("in.dat", busy_baskets(0));
-    for query in [QUERY, "rules in.dat --closed --top 500 --min-length 5 --containing 3"] {
+    let queries = [QUERY, "rules in.dat --closed --top 500 --min-length 5 --containing 3"];
+    for (query, strategy) in queries.into_iter().flat_map(|it| [(it, "counts"), (it, "search")]) {
         let [first, second, lost] = [(); 3].map(|()| Worker::start());
         let wire = Tripwire::new(&lost, IN_THE_PASSES);
         let workers = format!("--workers {},{},{}", first.address, wire.address, second.address);
-        let coordinator = folder.command(&format!("{query} {workers}")).spawn().unwrap();
+        let coordinator =
+            folder.command(&format!("{query} {workers} --strategy {strategy}")).spawn().unwrap();
         wire.cut_after(|| drop(lost));
         let run = Run::from(coordinator.wait_with_output().unwrap());
         run.says(&[&format!("lost worker {}", wire.address), "dealing 34%", "recovered in"]);

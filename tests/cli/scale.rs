@@ -48,19 +48,24 @@ fn every_experiment_mines_the_baskets_that_generate_writes() {
 
     let runs = rows(&folder, "scaling-runs.csv");
     let round = [
-        "speed-up size-up support|1|1200|0.02|held",
-        "speed-up|2|1200|0.02|held",
-        "speed-up scale-up|3|1200|0.02|held",
-        "size-up scale-up|1|400|0.02|held",
-        "size-up|1|800|0.02|held",
-        "size-up|1|400|0.02|dealt",
-        "size-up|1|800|0.02|dealt",
-        "size-up|1|1200|0.02|dealt",
-        "scale-up|2|800|0.02|held",
-        "support|1|1200|0.04|held",
+        "speed-up size-up support|1|1200|0.02|held|counts",
+        "speed-up|2|1200|0.02|held|counts",
+        "speed-up scale-up|3|1200|0.02|held|counts",
+        "size-up scale-up|1|400|0.02|held|counts",
+        "size-up|1|800|0.02|held|counts",
+        "size-up strategies|1|400|0.02|dealt|counts",
+        "size-up|1|800|0.02|dealt|counts",
+        "size-up|1|1200|0.02|dealt|counts",
+        "scale-up|2|800|0.02|held|counts",
+        "support|1|1200|0.04|held|counts",
+        "strategies|2|400|0.02|dealt|counts",
+        "strategies|3|400|0.02|dealt|counts",
+        "strategies|1|400|0.02|dealt|search",
+        "strategies|2|400|0.02|dealt|search",
+        "strategies|3|400|0.02|dealt|search",
     ];
-    let settings = cells(&runs, &["experiments", "workers", "baskets", "support", "placement"]);
-    assert_eq!(settings, [round, round].concat());
+    let columns = ["experiments", "workers", "baskets", "support", "placement", "strategy"];
+    assert_eq!(cells(&runs, &columns), [round, round].concat());
 
     let passes = rows(&folder, "scaling-passes.csv");
     for (place, row) in runs.iter().enumerate() {
@@ -86,8 +91,13 @@ fn every_experiment_mines_the_baskets_that_generate_writes() {
     let crowded = table.lines().filter(|line| line.starts_with("speed-up")).skip(1);
     assert_eq!(crowded.map(|line| line.matches(" –").count()).collect::<Vec<_>>(), [3, 3]);
     assert!(table.contains("outnumber the 1 core"));
+    for words in ["--strategy counts s", "--strategy search s", "By CPU time, the best was"] {
+        assert!(table.contains(words), "{words}");
+    }
     let page = folder.read("scaling.html");
-    for words in ["Speed-up:", "Size-up:", "Scale-up:", "Support:", "(not a speed-up)", &args] {
+    for words in
+        ["Speed-up:", "Size-up:", "Scale-up:", "Support:", "Strategies:", "(not a speed-up)", &args]
+    {
         assert!(page.contains(words), "{words}");
     }
     for words in ["The measured speed-up", "<script", "http:", "https:", "NaN", "inf,"] {
@@ -102,7 +112,7 @@ fn own_files_are_read_as_asked_and_their_names_stay_text() {
     let options = "--min-support 50% --worker-counts 1,2 --repeats 1 -o own.html";
     run(&folder, &format!("scale {name} {options} -- --basket id --item product")).ok();
     let runs = cells(&rows(&folder, "own-runs.csv"), &["baskets", "support", "itemsets"]);
-    assert_eq!(runs, ["3|0.5|3", "3|0.5|3", "3|1.0|0"]);
+    assert_eq!(runs, [&["3|0.5|3"; 2][..], &["3|1.0|0"], &["3|0.5|3"; 4]].concat());
     let page = folder.read("own.html");
     assert!(page.contains("&amp;.csv") && !page.contains(name));
     assert!(page.contains("There is no model") && !page.contains("NaN"));

@@ -1,4 +1,4 @@
-"""Itemsets and rules from FIMI files: against the peers, and across worker processes."""
+"""Itemsets and rules from FIMI files: against the peers, and with and without TLS."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -20,13 +20,7 @@ GENERATED_COUNT_PER_MILLION = 100
 FIVE_BASKETS = "1 2 3\n1 2\n2 3 4\n1 2 3 5\n4 6\n"
 
 AVX2 = "cobasket, AVX2"
-TWO_WORKERS = "2 workers"
-EMBEDDED = "embedded, 2 threads"
 PLAIN, WITH_TLS = "2 workers, plain", "2 workers, TLS"
-CLUSTER_OPTIONS = {
-    EMBEDDED: ["--threads", "2"],
-    TWO_WORKERS: ["--local-workers", "2", "--threads", "1"],
-}
 
 
 def itemsets(setting: Setting) -> Findings:
@@ -67,25 +61,6 @@ def generated(setting: Setting) -> Findings:
     return setting.against_peers(
         _generated_cases(setting, word_labels=(False, True)), fastest_peers()
     )
-
-
-def cluster(setting: Setting) -> Findings:
-    def ours(job: Job) -> list[Entrant]:
-        return [setting.cobasket.entrant(name, job, how) for name, how in CLUSTER_OPTIONS.items()]
-
-    cases = [
-        *_itemset_cases(setting.options, Kind.FREQUENT),
-        *_generated_cases(setting, word_labels=(False, True)),
-    ]
-    ratios: dict[str, Ratio] = {
-        "2 workers / embedded": lambda race: quotient(
-            race.seconds(TWO_WORKERS), race.seconds(EMBEDDED)
-        )
-    }
-    if setting.options.peers:
-        ratios["Best peer / 2 workers"] = lead_over_best_peer(TWO_WORKERS)
-    roster = setting.roster(default=[])
-    return setting.compare((case.row(ours, roster.entrants) for case in cases), roster, ratios)
 
 
 def tls(setting: Setting) -> Findings:

@@ -6,7 +6,7 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use cobasket_common::{Error, Unit};
+use cobasket_common::{Count, Error, Unit};
 use cobasket_patterns::{Tree, TreeCopy};
 use cobasket_proto::{self as proto, Bundle, SearchRequest, SearchedPart};
 use cobasket_search::{Assignment, Fault, Plan, Schedule, Trip};
@@ -102,7 +102,7 @@ pub(super) fn range_counts(plan: &Plan<'_>) -> u64 {
     let first_items = plan.items.iter().filter(|it| it.0.index() < plan.first_items);
     let all: u64 =
         first_items.map(|it| it.1).filter(|&it| it >= plan.min_count).map(|it| it.0).sum();
-    let least = Unit::under(plan.t_norm).times(cobasket_common::Count(LEAST_RANGE));
+    let least = Unit::under(plan.t_norm).times(Count(LEAST_RANGE));
     (all / RANGES_FOR_A_THREAD / plan.pace.threads.max(1) as u64).max(least.0)
 }
 
@@ -136,10 +136,12 @@ impl Searchers<'_> {
         }
     }
 
-    /// Runs a task for each thread of a worker. Returns false if the worker was lost.
+    /// Runs a task for each thread of a worker, and spare ones that keep it busy while trees are on
+    /// their way. Returns false if the worker was lost.
     fn serve(&self, post: &Post) -> bool {
         let room = cobasket_memory::limit() / BYTES_FOR_A_TASK / self.cluster.pace.workers;
-        let tasks = post.peer.capacity.threads.min(room as usize).clamp(1, MOST_TASKS);
+        let threads = post.peer.capacity.threads;
+        let tasks = (threads + threads.div_ceil(4)).min(room as usize).clamp(1, MOST_TASKS);
         all_at_once(0..tasks, |_| self.schedule.guard(|| self.run_task(post)));
         !post.peer.is_lost()
     }

@@ -34,6 +34,7 @@ pub struct Summary {
     /// What the workers divided. `null` with no workers.
     pub strategy: Option<Strategies>,
     /// The coordinator's CPU time from its first block to the end of the search, so without writing.
+    #[serde(default)]
     pub coordinating_cpu_seconds: f64,
     /// The groups of `--by`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

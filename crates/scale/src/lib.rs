@@ -13,8 +13,10 @@ mod page;
 mod plan;
 mod records;
 mod site;
+mod strategies;
 mod study;
 mod tables;
+mod terminal;
 mod units;
 
 use std::io;
@@ -30,7 +32,7 @@ pub use plan::{Data, Experiment, Placement, Plan, Point};
 pub use records::{write_passes, write_runs};
 pub use site::{Compose, Site, Workers};
 pub use study::Study;
-pub use tables::terminal_report;
+pub use terminal::terminal_report;
 
 /// The error for a failure of the scratch folder, which holds generated baskets, summaries and logs.
 fn scratch_error(error: io::Error) -> Error {

@@ -34,6 +34,13 @@ pub fn coordinator_cpu(run: &Summary) -> f64 {
     run.coordinator.cpu_seconds
 }
 
+/// The CPU time of the slowest worker over its threads, and that of the coordinator before it
+/// writes. It stands in for the time of a run on enough cores.
+pub fn critical_cpu(run: &Summary) -> f64 {
+    let each = run.workers.iter().map(|it| it.usage.cpu_seconds / it.threads.max(1) as f64);
+    each.fold(0.0, f64::max) + run.coordinating_cpu_seconds
+}
+
 pub fn bytes(run: &Summary) -> f64 {
     total(run, |cost| cost.bytes_sent + cost.bytes_received) as f64
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use cobasket_common::{Count, Error, counted, grouped};
 use cobasket_generate::Recipe;
-use cobasket_patterns::Fraction;
+use cobasket_patterns::{Fraction, Strategy};
 use serde::Serialize;
 
 /// Below this count, most subsets of the longest generated baskets are frequent.
@@ -23,6 +23,8 @@ pub enum Experiment {
     ScaleUp,
     /// Lower support on the same baskets and workers
     Support,
+    /// More workers that divide the baskets, and that divide the search
+    Strategies,
 }
 
 /// How workers come by their baskets.
@@ -86,14 +88,17 @@ pub struct Point {
     pub(crate) baskets: Option<u64>,
     pub(crate) support: Fraction,
     pub(crate) placement: Placement,
+    pub(crate) strategy: Strategy,
 }
 
 impl Plan {
     /// The points of one experiment, in order. Size-up and the sweep run on `fixed_workers`.
     pub(crate) fn points_of(&self, experiment: Experiment, fixed_workers: usize) -> Vec<Point> {
         let Plan { support, placement, .. } = *self;
-        let whole =
-            Point { workers: fixed_workers, baskets: self.data.baskets(), support, placement };
+        let baskets = self.data.baskets();
+        // The model is one of counting, and is fitted to generated baskets.
+        let strategy = if baskets.is_some() { Strategy::Counts } else { Strategy::Auto };
+        let whole = Point { workers: fixed_workers, baskets, support, placement, strategy };
         let most = self.worker_counts[self.worker_counts.len() - 1] as u64;
         let grown = |workers: usize| whole.baskets.map(|all| all * workers as u64 / most);
         let counts = || self.worker_counts.iter().copied();
@@ -113,6 +118,17 @@ impl Plan {
                 .collect(),
             Experiment::Support => {
                 self.supports.iter().map(|&support| Point { support, ..whole }).collect()
+            }
+            Experiment::Strategies => {
+                // With a copy on each, the most workers then hold no more than in other runs.
+                let few = Point {
+                    baskets: grown(self.worker_counts[0]),
+                    placement: Placement::Dealt,
+                    ..whole
+                };
+                let series =
+                    |strategy| counts().map(move |workers| Point { workers, strategy, ..few });
+                [Strategy::Counts, Strategy::Search].into_iter().flat_map(series).collect()
             }
         }
     }
@@ -156,16 +172,17 @@ impl Point {
     fn check(&self) -> Result<(), Error> {
         let Some(baskets) = self.baskets else { return Ok(()) };
         let Count(count) = self.support.of(Count(baskets));
-        let problem = if baskets < self.workers as u64 {
-            "a worker would have none\n  try: more --baskets".to_owned()
-        } else if count < LEAST_COUNT {
-            format!(
-                "that is a count of {count}, at which nearly every itemset is frequent\n  \
+        let problem =
+            if baskets < self.workers as u64 && self.placement == Placement::Held || baskets == 0 {
+                "a worker would have none\n  try: more --baskets".to_owned()
+            } else if count < LEAST_COUNT {
+                format!(
+                    "that is a count of {count}, at which nearly every itemset is frequent\n  \
                  try: more --baskets, or a higher --min-support"
-            )
-        } else {
-            return Ok(());
-        };
+                )
+            } else {
+                return Ok(());
+            };
         Err(Error::input(format!("one run has {self}, and {problem}")))
     }
 }
@@ -175,7 +192,8 @@ impl fmt::Display for Point {
         let baskets = self.baskets.map_or_else(|| "the".to_owned(), grouped);
         let workers = counted(self.workers as u64, "worker");
         let place = if self.placement == Placement::Held { "held on" } else { "dealt to" };
-        write!(f, "{baskets} baskets {place} {workers} at {}", self.support)
+        write!(f, "{baskets} baskets {place} {workers} at {}", self.support)?;
+        f.write_str(if self.strategy == Strategy::Search { ", dividing the search" } else { "" })
     }
 }
 

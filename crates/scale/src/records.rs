@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use cobasket_patterns::Pass;
+use cobasket_patterns::{Pass, Strategies};
 use serde::Serialize;
 
 use crate::site::Run;
@@ -43,6 +43,9 @@ struct Outcome {
     coordinator_peak_memory_bytes: u64,
     itemsets: u64,
     digest: String,
+    /// What the workers divided.
+    strategy: Option<Strategies>,
+    coordinating_cpu_seconds: f64,
 }
 
 /// The columns of a pass before its cost. CSV has no way to flatten a [`Pass`].
@@ -75,6 +78,8 @@ pub fn write_runs(study: &Study, out: &mut dyn Write) -> io::Result<()> {
             coordinator_peak_memory_bytes: metrics::coordinator_memory(summary) as u64,
             itemsets: summary.itemsets,
             digest: format!("{digest:032x}"),
+            strategy: summary.strategy,
+            coordinating_cpu_seconds: summary.coordinating_cpu_seconds,
         };
         csv.serialize((setting(study, sample, repeat), outcome))?;
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::model::{Check, Comparison, Limit, MOST_WORKERS, WORKER_COUNTS};
 use crate::study::{Sample, Spread};
 use crate::units::{compact, megabytes, plain, seconds};
-use crate::{Experiment, Forecast, NoModel, Placement, Study, metrics};
+use crate::{Experiment, Forecast, Placement, Study, metrics};
 
 /// Stands for a time or a speed-up that the machine could not measure.
 pub const UNMEASURED: &str = "–";
@@ -22,23 +22,9 @@ pub struct Table {
 }
 
 impl Table {
-    fn as_text(&self) -> String {
+    pub fn as_text(&self) -> String {
         lay_out(&self.header, self.texts, self.rows.clone(), None)
     }
-}
-
-/// The main results, for a terminal.
-pub fn terminal_report(study: &Study, forecast: Result<&Forecast, &NoModel>) -> String {
-    let mut text = times(study).as_text();
-    text.extend(oversubscription(study).map(|line| format!("{UNMEASURED} {line}\n")));
-    let forecast = match forecast {
-        Ok(forecast) => forecast,
-        Err(reason) => return format!("{text}\n{reason}\n"),
-    };
-    text += &format!("\nModelled, not measured: {}\n", scenario(forecast));
-    text += &predictions(forecast).as_text();
-    text.extend(limits(forecast).map(|line| line + "\n"));
-    text + &accuracy(forecast) + "\n"
 }
 
 /// A row for each point of each experiment.
@@ -49,7 +35,10 @@ pub fn times(study: &Study) -> Table {
         let cell = |value: Option<String>| value.unwrap_or_else(|| UNMEASURED.to_owned());
         let range = |it: Spread| format!("{}–{}", seconds(it.least), seconds(it.most));
         vec![
-            experiment.to_string(),
+            match experiment {
+                Experiment::Strategies => sample.point.strategy.to_string(),
+                _ => experiment.to_string(),
+            },
             sample.point.placement.to_string(),
             sample.point.workers.to_string(),
             compact(sample.baskets() as f64),

@@ -10,6 +10,9 @@ use crate::Plan;
 use crate::level::Candidates;
 use crate::shards::{Fault, Round};
 
+/// Going through this many cells of a row takes as long as sorting one of its tallies.
+const CELLS_FOR_A_TALLY: usize = 4;
+
 /// The least count that each shard reports unasked, given the baskets of each.
 ///
 /// A frequent itemset reaches its shard's share of the minimum count in at least
@@ -39,21 +42,14 @@ pub struct Sums {
     /// The baskets of each shard.
     baskets: Vec<Count>,
     local_thresholds: Vec<Count>,
-    /// The candidates that are known to be frequent without a sum.
-    frequent: Vec<Tally>,
     /// The sums of the candidates that may be frequent, in order.
-    sums: Vec<Sum>,
+    sums: Vec<Tally>,
+    /// The places of those to which a shard that did not report could add.
+    unsure: Vec<usize>,
     /// By column, for the row that is being added up: its count, and what its reporters might have
     /// kept back. All are 0 between rows.
     cells: Vec<(u64, u64)>,
     columns: Vec<u32>,
-}
-
-#[derive(Clone, Copy)]
-struct Sum {
-    tally: Tally,
-    /// The most that the shards that did not report could add.
-    unseen: u64,
 }
 
 impl Sums {
@@ -91,10 +87,10 @@ impl Sums {
         round: &mut dyn Round,
     ) -> Result<(), Fault> {
         self.sums.clear();
-        self.frequent.clear();
+        self.unsure.clear();
         if self.baskets.len() == 1 && !self.is_filtered {
             // The local threshold of an only shard is the minimum count.
-            self.frequent.extend_from_slice(round.reply(0));
+            self.sums.extend_from_slice(round.reply(0));
             return Ok(());
         }
         self.sum_replies(round, candidates.level.len());
@@ -103,9 +99,11 @@ impl Sums {
 
     /// Puts the candidates whose sums reach the minimum count in the place of `frequent`, in order.
     pub fn threshold(&mut self, frequent: &mut Vec<Tally>) {
-        std::mem::swap(frequent, &mut self.frequent);
-        frequent
-            .extend(self.sums.iter().map(|sum| sum.tally).filter(|it| it.count >= self.min_count));
+        std::mem::swap(frequent, &mut self.sums);
+        // Any other sum was kept because it reaches the minimum count.
+        if self.unsure.iter().any(|&place| frequent[place].count < self.min_count) {
+            frequent.retain(|tally| tally.count >= self.min_count);
+        }
         if self.drops_earlier {
             frequent.retain(|tally| tally.candidate.column > tally.candidate.row);
         }
@@ -113,41 +111,55 @@ impl Sums {
 
     /// Adds up a row at a time, so the work grows no faster than the replies do.
     fn sum_replies(&mut self, round: &dyn Round, members: usize) {
-        let Sums { min_count, local_thresholds, sums, cells, columns, .. } = self;
+        let Sums { min_count, local_thresholds, sums, unsure, cells, columns, .. } = self;
         let all_unseen: u64 = local_thresholds.iter().map(|threshold| threshold.0 - 1).sum();
         cells.resize(cells.len().max(members), (0, 0));
-        let mut replies: Vec<&[Tally]> =
-            (0..local_thresholds.len()).map(|shard| round.reply(shard)).collect();
+        // Each reply from the row that is being added up on, and the length of that row.
+        let mut replies: Vec<(&[Tally], usize)> =
+            (0..local_thresholds.len()).map(|shard| (round.reply(shard), 0)).collect();
         let first_row = |reply: &[Tally]| reply.first().map_or(u32::MAX, |it| it.candidate.row);
-        let mut next_row = replies.iter().map(|reply| first_row(reply)).fold(u32::MAX, u32::min);
+        let mut next_row = replies.iter().map(|it| first_row(it.0)).fold(u32::MAX, u32::min);
         while next_row < u32::MAX {
             let row = std::mem::replace(&mut next_row, u32::MAX);
-            for (reply, threshold) in replies.iter_mut().zip(&*local_thresholds) {
-                while let [Tally { candidate, count }, rest @ ..] = reply
-                    && candidate.row == row
-                {
-                    let (sum, seen) = &mut cells[candidate.column as usize];
-                    columns.push(candidate.column);
-                    columns.truncate(columns.len() - usize::from(*sum > 0));
-                    (*sum, *seen, *reply) = (*sum + count.0, *seen + threshold.0 - 1, rest);
+            let (mut first, mut last, mut reported) = (u32::MAX, 0, 0);
+            for ((reply, length), threshold) in replies.iter_mut().zip(&*local_thresholds) {
+                (*reply, *length) = (&reply[*length..], 0);
+                for tally in reply.iter().take_while(|tally| tally.candidate.row == row) {
+                    let (sum, seen) = &mut cells[tally.candidate.column as usize];
+                    (*sum, *seen, *length) =
+                        (*sum + tally.count.0, *seen + threshold.0 - 1, *length + 1);
                 }
-                next_row = next_row.min(first_row(reply));
+                let (own, rest) = reply.split_at(*length);
+                if let Some((start, end)) = own.first().zip(own.last()) {
+                    (first, last) =
+                        (first.min(start.candidate.column), last.max(end.candidate.column));
+                }
+                (reported, next_row) = (reported + own.len(), next_row.min(first_row(rest)));
             }
-            let start = sums.len();
-            for column in columns.drain(..) {
+            let mut keep = |column: u32| {
                 let (count, seen) = std::mem::take(&mut cells[column as usize]);
-                let tally = Tally { candidate: Candidate { row, column }, count: Count(count) };
                 let unseen = all_unseen - seen;
-                sums.extend((count + unseen >= min_count.0).then_some(Sum { tally, unseen }));
+                // The local thresholds keep a column that no shard reported short of this.
+                if count + unseen >= min_count.0 {
+                    unsure.extend((unseen > 0).then_some(sums.len()));
+                    sums.push(Tally { candidate: Candidate { row, column }, count: Count(count) });
+                }
+            };
+            if (last - first) as usize <= CELLS_FOR_A_TALLY * reported {
+                (first..last + 1).for_each(keep);
+            } else {
+                columns.clear();
+                let own = replies.iter().flat_map(|&(reply, length)| &reply[..length]);
+                columns.extend(own.map(|tally| tally.candidate.column));
+                columns.sort_unstable();
+                columns.dedup();
+                columns.iter().for_each(|&column| keep(column));
             }
-            sums[start..].sort_unstable_by_key(|sum| sum.tally.candidate.column);
         }
     }
 
     fn ask_for_unseen(&mut self, round: &mut dyn Round, level: usize) -> Result<(), Fault> {
-        let unsure: Vec<usize> =
-            (0..self.sums.len()).filter(|&place| self.sums[place].unseen > 0).collect();
-        if unsure.is_empty() {
+        if self.unsure.is_empty() {
             return Ok(());
         }
         let mut asked = Vec::new();
@@ -157,14 +169,14 @@ impl Sums {
         {
             let mut reported = round.reply(shard).iter().map(|tally| tally.candidate).peekable();
             let is_missing = |&place: &usize| {
-                let candidate = self.sums[place].tally.candidate;
+                let candidate = self.sums[place].candidate;
                 while reported.next_if(|&other| other < candidate).is_some() {}
                 reported.peek() != Some(&candidate)
             };
-            let missing: Vec<usize> = unsure.iter().copied().filter(is_missing).collect();
+            let missing: Vec<usize> = self.unsure.iter().copied().filter(is_missing).collect();
             if !missing.is_empty() {
                 let candidates: Vec<_> =
-                    missing.iter().map(|&place| self.sums[place].tally.candidate).collect();
+                    missing.iter().map(|&place| self.sums[place].candidate).collect();
                 round.send(shard, &Request::Recount { level, candidates: &candidates })?;
                 asked.push((shard, missing, candidates));
             }
@@ -172,7 +184,7 @@ impl Sums {
         for (shard, missing, candidates) in asked {
             round.receive(shard, &Request::Recount { level, candidates: &candidates })?;
             for (place, tally) in missing.into_iter().zip(round.reply(shard)) {
-                self.sums[place].tally.count += tally.count;
+                self.sums[place].count += tally.count;
             }
         }
         Ok(())

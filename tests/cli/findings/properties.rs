@@ -128,7 +128,8 @@ fn check(has_sides: bool, ask: impl Fn(&mut Setting, &mut Rng) -> (String, Expec
         for way in [
             "in --threads 3 --spill-above 0".to_owned(),
             format!("in {}", workers::option(&workers[..1])),
-            format!("in {}", workers::option(&workers)),
+            format!("in {} --strategy counts", workers::option(&workers)),
+            format!("in {} --strategy search", workers::option(&workers)),
             format!("--on-workers sales.csv {}", workers::option(&workers)),
         ] {
             let other = folder.run(&format!("{command} {way}")).ok();

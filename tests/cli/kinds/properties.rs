@@ -45,7 +45,8 @@ fn check(seeds: Range<u64>, make: impl Fn(&mut Rng) -> Case) {
         let found = question.check(&answer, &files, &format!("seed {seed}: {command}"));
         let mut ways = vec![
             format!("in {}", workers::option(&workers[..1])),
-            format!("in {}", workers::option(&workers)),
+            format!("in {} --strategy counts", workers::option(&workers)),
+            format!("in {} --strategy search", workers::option(&workers)),
         ];
         // A group of one worker's file is named after that worker.
         ways.extend(

@@ -63,6 +63,11 @@ pub fn option(workers: &[Worker]) -> String {
     format!("--workers {}", addresses.join(","))
 }
 
+/// The options that name these workers, under each strategy.
+pub fn strategies(workers: &[Worker]) -> [String; 2] {
+    ["counts", "search"].map(|strategy| format!("{} --strategy {strategy}", option(workers)))
+}
+
 /// Stands between a coordinator and a worker, and holds the run at a chosen point.
 pub struct Tripwire {
     pub address: String,

@@ -207,3 +207,40 @@ async fn streams_and_shards_are_limited_and_end_with_their_run() {
     }
     Shard::on(&worker).await.unwrap();
 }
+
+/// Sends a run's steps, and returns how the call ends. Each must be accepted but the last.
+async fn ending(worker: &Arc<dyn Connection>, steps: Vec<Step>) -> Status {
+    let (requests, queued) = mpsc::channel(steps.len());
+    for step in steps {
+        requests.send(RunRequest { step: Some(step) }).await.unwrap();
+    }
+    let mut replies = worker.run(queued.into()).await.unwrap();
+    loop {
+        match replies.next().await.unwrap() {
+            Ok(reply) => assert!(!matches!(reply.step, Some(Reply::Baskets(_) | Reply::Ready(_)))),
+            Err(status) => return status,
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_store_sends_no_basket_whatever_it_is_asked() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("in.txt"), "{a,b}{a,c}").unwrap();
+    let own = proto::ReadOwnFiles { glob: "*".to_owned(), options: "{}".to_owned() };
+    let pack = Step::Pack(proto::Pack::default());
+    let steps = vec![start(), Step::ReadOwnFiles(own), end_of_input(), labels(3), pack];
+    let refusal = ending(&start_worker(Some(folder.path().to_owned())), steps).await;
+    assert_eq!(refusal.code(), Code::PermissionDenied);
+}
+
+#[tokio::test]
+async fn baskets_or_a_plan_that_make_no_sense_are_refused() {
+    let plan = || Step::Plan(proto::PlanPart { plan: vec![0xff; 9].into(), last: true });
+    let baskets =
+        |entries| Step::Baskets(proto::BasketsPart { baskets: vec![2, 0, 1].into(), entries });
+    for steps in [vec![plan()], vec![baskets(Some(9))], vec![baskets(None), plan()]] {
+        let steps = [vec![start(), end_of_input()], steps].concat();
+        assert_eq!(ending(&start_worker(None), steps).await.code(), Code::InvalidArgument);
+    }
+}

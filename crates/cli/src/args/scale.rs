@@ -44,7 +44,7 @@ pub struct ScaleArgs {
     #[arg(short, long, value_name = "NAME.html", default_value = "scaling.html")]
     pub output: PathBuf,
 
-    /// The experiments to run [default: all; with FILE, speed-up and support]
+    /// The experiments to run [default: all; with FILE, speed-up, support and strategies]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     experiments: Vec<Experiment>,
 

@@ -13,11 +13,13 @@ mod tests;
 pub use check::{Check, Comparison};
 pub use law::{Cost, Laws, Setting};
 
+use cobasket_patterns::Strategy;
+
 use crate::study::Sample;
 use crate::{Experiment, Placement, Study, Workers, metrics};
 
 /// The clusters that are predicted.
-pub const WORKER_COUNTS: [usize; 6] = [8, 16, 32, 64, 128, 256];
+pub const WORKER_COUNTS: [usize; 8] = [8, 16, 32, 64, 128, 256, 512, 1024];
 
 /// Where the search for the coordinator's limit ends.
 pub const MOST_WORKERS: usize = 4096;
@@ -152,6 +154,12 @@ impl Times {
 
 /// The samples for the first fit, and those to check against.
 pub fn split(study: &Study) -> (Vec<&Sample>, Vec<&Sample>) {
-    let at_the_support = study.samples.iter().filter(|it| it.point.support == study.plan.support);
-    at_the_support.partition(|sample| sample.point.baskets != study.plan.data.baskets())
+    let is_modelled = |sample: &&Sample| {
+        sample.point.support == study.plan.support && sample.point.strategy == Strategy::Counts
+    };
+    study
+        .samples
+        .iter()
+        .filter(is_modelled)
+        .partition(|sample| sample.point.baskets != study.plan.data.baskets())
 }

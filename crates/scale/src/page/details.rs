@@ -39,6 +39,7 @@ pub fn resources(study: &Study) -> Table {
     let row = |sample: &Sample| {
         vec![
             sample.point.placement.to_string(),
+            sample.point.strategy.to_string(),
             sample.point.workers.to_string(),
             compact(sample.baskets() as f64),
             sample.point.support.to_string(),
@@ -52,6 +53,7 @@ pub fn resources(study: &Study) -> Table {
     };
     let header = vec![
         "Data",
+        "Strategy",
         "Workers",
         "Baskets",
         "Support",
@@ -62,5 +64,5 @@ pub fn resources(study: &Study) -> Table {
         "Worker's\npeak (MB)",
         "Coordinator's\npeak (MB)",
     ];
-    Table { header, texts: 1, rows: study.samples.iter().map(row).collect() }
+    Table { header, texts: 2, rows: study.samples.iter().map(row).collect() }
 }

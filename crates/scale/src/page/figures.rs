@@ -5,6 +5,7 @@ use cobasket_patterns::Pass;
 
 use super::axis::Axis;
 use super::chart::{Chart, Kind, Series, Stack};
+use crate::strategies::Contest;
 use crate::study::{Sample, Spread};
 use crate::units::{MEGABYTE, compact, plain};
 use crate::{Study, metrics};
@@ -81,6 +82,22 @@ pub fn support(samples: &[&Sample]) -> [Chart; 2] {
         linear("Time", &x, TIME, times(samples, BY_SUPPORT)),
         logarithmic("The answer", &x, "Itemsets", found),
     ]
+}
+
+pub fn strategies(contest: &Contest<'_>) -> [Chart; 2] {
+    let x = axis(WORKERS, &contest.series[0], BY_WORKERS);
+    let (kind, y) = match contest.is_by_clock {
+        true => (Kind::Measured, TIME),
+        false => (Kind::Substitute, "CPU time (s)"),
+    };
+    let (mut time, mut bytes) = (Vec::new(), Vec::new());
+    for (pen, samples) in contest.series.iter().enumerate() {
+        let label = &format!("Strategy {}", samples[0].point.strategy);
+        let seconds = |sample: &Sample| Some(sample.spread(contest.time()));
+        time.push(Series { pen, ..line(label, kind, samples, BY_WORKERS, seconds) });
+        bytes.push(Series { pen, ..in_megabytes(label, samples, BY_WORKERS, metrics::bytes) });
+    }
+    [logarithmic("Time", &x, y, time), logarithmic("Traffic", &x, "Messages (MB)", bytes)]
 }
 
 /// The passes of `reference`, and the whole runs of `samples`.

@@ -7,11 +7,13 @@ mod figures;
 mod forecast;
 mod method;
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use cobasket_common::{counted, grouped};
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
+use crate::strategies::Contest;
 use crate::study::Sample;
 use crate::units::significant;
 use crate::{Experiment, Forecast, NoModel, Study, metrics, tables};
@@ -67,6 +69,13 @@ fn content(study: &Study, forecast: Result<&Forecast, &NoModel>, command: &str) 
         sweep => series(Experiment::Support).map(|samples| context! {
             figure => figures::support(&samples),
         }),
+        strategies => Contest::of(study).map(|contest| context! {
+            figure => figures::strategies(&contest),
+            table => contest.table(),
+            findings => contest.findings(),
+            is_by_clock => contest.is_by_clock,
+            baskets => counted(contest.series[0][0].baskets(), "basket"),
+        }),
         reference => context! {
             baskets => counted(reference.baskets(), "basket"),
             workers => counted(reference.point.workers as u64, "worker"),
@@ -89,7 +98,11 @@ fn content(study: &Study, forecast: Result<&Forecast, &NoModel>, command: &str) 
 fn reference(study: &Study) -> &Sample {
     let merit = |sample: &&Sample| {
         let (point, plan) = (sample.point, &study.plan);
-        let is_usual = (point.support == plan.support, point.placement == plan.placement);
+        let is_usual = (
+            point.support == plan.support,
+            point.placement == plan.placement,
+            Reverse(point.strategy),
+        );
         (sample.baskets(), is_usual, point.workers == study.fixed_workers)
     };
     study.samples.iter().max_by_key(merit).expect("a plan has points")

@@ -47,12 +47,13 @@ impl Compose {
         &self,
         scratch: &Scratch,
         files: &[PathBuf],
+        variable: &str,
     ) -> Result<Command, Error> {
         let mut command = self.run(scratch);
         for (file, inside) in files.iter().zip(view(files).1) {
             command.args(mount(file, &inside)?);
         }
-        command.args(["--rm", "coordinator"]);
+        command.args(["-e", variable, "--rm", "coordinator"]);
         Ok(command)
     }
 

@@ -11,6 +11,7 @@ use std::process::Command;
 
 use cobasket_common::Error;
 use cobasket_output::Summary;
+use cobasket_patterns::Strategy;
 use xxhash_rust::xxh3::Xxh3;
 
 pub use compose::Compose;
@@ -105,7 +106,7 @@ impl<'a> Runner<'a> {
 
     /// The name and version of the program that is measured.
     pub fn version(&self) -> Result<String, Error> {
-        child::last_line(self.coordinator()?.arg("--version"), "cobasket --version")
+        child::last_line(self.coordinator(Strategy::Auto)?.arg("--version"), "cobasket --version")
     }
 
     pub fn run(&self, point: &Point) -> Result<Run, Error> {
@@ -113,7 +114,7 @@ impl<'a> Runner<'a> {
             Workers::Local => self.start_workers(point.workers)?.into_iter().unzip(),
             _ => (Vec::new(), self.addresses[..point.workers].to_vec()),
         };
-        let (mut command, (scratch, files)) = (self.coordinator()?, &self.view);
+        let (mut command, (scratch, files)) = (self.coordinator(point.strategy)?, &self.view);
         command.args(["itemsets", "--format=csv", &format!("--min-support={}", point.support)]);
         command.arg(format!("--workers={}", addresses.join(",")));
         command.arg(format!("--expect-workers={}", point.workers));
@@ -140,11 +141,15 @@ impl<'a> Runner<'a> {
         Ok(Run { summary, digest: digest.digest128() })
     }
 
-    fn coordinator(&self) -> Result<Command, Error> {
-        match &self.site.workers {
-            Workers::Compose(compose) => compose.coordinator(self.scratch, files(self.plan)),
-            _ => Ok(child::command(&self.site.program)),
+    /// The strategy goes in a variable, so that one among the user's options overrides it.
+    fn coordinator(&self, strategy: Strategy) -> Result<Command, Error> {
+        let (name, value) = ("COBASKET_STRATEGY", strategy.to_string());
+        if let Workers::Compose(compose) = &self.site.workers {
+            return compose.coordinator(self.scratch, files(self.plan), &format!("{name}={value}"));
         }
+        let mut command = child::command(&self.site.program);
+        command.env(name, value);
+        Ok(command)
     }
 
     /// Starts new worker processes, so that the peak of their memory is that of one run.

@@ -89,8 +89,7 @@ impl TreeCopy {
         let start = self.size();
         branch.for_each_stretch(|bytes| self.append(bytes))?;
         for (index, slot) in slots.enumerate() {
-            let (node, slot) =
-                (branch.root(index), Slot(parent as u32 + slot.0));
+            let (node, slot) = (branch.root(index), Slot(parent as u32 + slot.0));
             if node.count == Count(0) {
                 self.tree.strike(slot);
             }
