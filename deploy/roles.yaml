@@ -1,4 +1,4 @@
-# What compose.yaml and stores.yaml share. It is not run by itself.
+# What the Compose files here share. It is not run by itself.
 x-confined: &confined
   image: ${COBASKET_IMAGE:-cobasket}
   build:

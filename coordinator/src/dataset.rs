@@ -59,9 +59,10 @@ impl Dataset {
         let (started, cpu_at_start) = (Instant::now(), ProcessTime::now());
         let (options, contents) = match &source {
             Source::Files(reader) => (reader.options().clone(), Some(reader.contents())),
+            Source::Shared { reader, .. } => (reader.options().clone(), None),
             Source::OnWorkers { options, .. } => (options.clone(), None),
         };
-        let is_in_stores = contents.is_none();
+        let is_in_stores = matches!(source, Source::OnWorkers { .. });
         let Inventory { account, labels, totals, own_files: mut files } =
             cluster.load(source, observer)?;
         if checkpoint.is_some() {

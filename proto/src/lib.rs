@@ -21,7 +21,9 @@ pub use generated::*;
 pub use item_counts::{first_counts_parts, item_counts_parts};
 pub use liveness::{PING_TIMEOUT, PULSE_INTERVAL, SILENCE, Watched};
 pub use mismatch::Mismatch;
-pub use parts::{block_parts, labels_parts, own_files_parts, request_parts, tallies_parts};
+pub use parts::{
+    block_parts, labels_parts, own_files_parts, request_parts, shared_parts, tallies_parts,
+};
 pub use role::Role;
 pub use search::{Bundle, Bundles, append, branch_parts, plan_parts, searched_parts};
 pub use tls::starts_tls;

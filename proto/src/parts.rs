@@ -9,7 +9,8 @@ use cobasket_common::{Candidate, LabelIndex, OwnFiles, Request, Tally};
 use crate::candidates::pack;
 use crate::count_request::Step;
 use crate::{
-    BlockPart, CandidatesPart, CountRequest, LabelsPart, Malformed, OwnFilesPart, Rows, TalliesPart,
+    BlockPart, CandidatesPart, CountRequest, LabelsPart, Malformed, OwnFilesPart, Rows, SharedPart,
+    TalliesPart,
 };
 
 pub(crate) const BYTES_IN_A_PART: usize = 1 << 20;
@@ -31,6 +32,13 @@ pub fn block_parts(header: String, bytes: Bytes) -> impl Iterator<Item = BlockPa
         bytes: bytes.slice(range),
         header: header.take_if(|_| last),
     })
+}
+
+/// The messages that carry a request or a reply about shared storage.
+pub fn shared_parts(json: Vec<u8>) -> impl Iterator<Item = SharedPart> {
+    let json = Bytes::from(json);
+    ranges(json.len(), BYTES_IN_A_PART)
+        .map(move |(range, last)| SharedPart { json: json.slice(range), last })
 }
 
 /// The messages that carry what a worker found in its own files.

@@ -75,6 +75,7 @@ class LoadOptions(ReadOptions, total=False):
     workers: str | Sequence[str] | None
     expect_workers: int | None
     on_workers: str | None
+    shared_storage: bool
     wait: int | None
     strategy: Literal["auto", "counts", "search"] | None
     credentials: Path | None

@@ -10,7 +10,7 @@ pyo3::import_exception!(cobasket._errors, InputError);
 pyo3::import_exception!(cobasket._errors, RunError);
 
 /// The keywords that are `True` or `False`.
-const FLAGS: [&str; 13] = [
+const FLAGS: [&str; 14] = [
     "all",
     "apart",
     "closed",
@@ -24,6 +24,7 @@ const FLAGS: [&str; 13] = [
     "no_header",
     "non_redundant",
     "plain_items",
+    "shared_storage",
 ];
 
 pub fn raise(error: Error) -> PyErr {

@@ -83,6 +83,12 @@ def test_a_worker_with_credentials_and_its_own_files(shop, tmp_path):
             expected = cobasket.rules(shop).to_arrow()
             assert cobasket.rules(shop, **cluster).to_arrow() == expected
             assert cobasket.rules(on_workers="shop.csv", **cluster).to_arrow() == expected
+            assert cobasket.rules(shop, shared_storage=True, **cluster).to_arrow() == expected
+            (tmp_path / "other.csv").write_text("tea,jam\ntea\n")
+            with pytest.raises(cobasket.InputError, match="outside its"):
+                cobasket.rules(tmp_path / "other.csv", shared_storage=True, **cluster)
+            with pytest.raises(cobasket.InputError, match="leaving out shared_storage=True"):
+                cobasket.rules([["tea", "jam"]], shared_storage=True, **cluster)
         finally:
             worker.terminate()
     assert worker.returncode == os.EX_OK

@@ -24,6 +24,7 @@ mod scale;
 mod security;
 mod signals;
 mod size;
+mod storage;
 mod stores;
 mod strategy;
 mod support;

@@ -90,7 +90,7 @@ fn metrics_count_runs_and_refusals() {
     assert_eq!(metrics[r#"cobasket_refused_connections_total{reason="no_tls"}"#], 1.0);
     assert!(!metrics.keys().any(|name| name.starts_with("cobasket_errors")), "{metrics:?}");
     for name in [
-        r#"cobasket_requests_total{method="Count"}"#,
+        r#"cobasket_requests_total{method="Search"}"#,
         "cobasket_received_bytes_total",
         "cobasket_sent_bytes_total",
         "cobasket_compute_seconds_total",

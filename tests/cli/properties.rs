@@ -85,10 +85,11 @@ fn check_everywhere(seeds: Range<u64>, are_rules: bool) {
     let kernels = Kernel::available();
     let kernel = |place: usize| format!("--kernel={}", kernels[place % kernels.len()]);
     let workers: Vec<Worker> =
-        (0..7).map(|place| Worker::with(&[&kernel(place), "--threads=2"])).collect();
+        (0..7).map(|place| Worker::sharing(&[&kernel(place), "--threads=2"])).collect();
     let mut ways: Vec<String> = (0..kernels.len()).map(kernel).collect();
     ways.extend([1, 5].map(|threads| format!("--threads {threads}")));
     ways.extend([1, 2, 3, 7].iter().flat_map(|&count| workers::strategies(&workers[..count])));
+    ways.extend([1, 7].map(|count| workers::option(&workers[..count]) + " --shared-storage"));
     check(seeds, are_rules, 0, &ways);
 }
 

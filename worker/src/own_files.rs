@@ -4,20 +4,21 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use cobasket_common::{Error, OwnFiles};
-use cobasket_input::{InputError, Listing, Loader, ReadOptions, Reader, SharedKeys};
+use cobasket_input::{InputError, Listing, Loader, Patience, ReadOptions, Reader, SharedKeys};
 
 use crate::lock;
 
-/// Parses every file that matches `glob` into `loader`. `is_over` says whether the run has ended.
+/// Parses every file that matches `glob` into `loader`.
 pub fn read(
     data: &Path,
     glob: &str,
     options: &ReadOptions,
     loader: &Loader,
-    is_over: &(dyn Fn() -> bool + Sync),
+    patience: &Patience,
 ) -> Result<OwnFiles, Error> {
+    let is_over = &*patience.is_over;
     options.check_readable()?;
-    let listing = Listing::matching(data, glob, is_over).map_err(InputError::without_rows)?;
+    let listing = Listing::matching(data, glob, patience).map_err(InputError::without_rows)?;
     let read = || {
         let reader = Reader::of_listing(listing, options)?;
         let (account, fingerprints) = (reader.account(), reader.fingerprints(is_over)?);
@@ -37,15 +38,16 @@ pub fn read(
         let account = serde_json::to_vec(&account.read()).expect("an account is plain data");
         Ok(OwnFiles { account, fingerprints, keys })
     };
-    read().map_err(|error: InputError| {
-        match options.readable_columns.is_empty() || error.is_resources() {
-            true => error.without_rows().into(),
-            false => {
-                tracing::warn!(reason = ?error.to_string(), "a run could not read the files");
-                options.refusal_of_readable().into()
-            }
-        }
-    })
+    read().map_err(|error| for_coordinator(error, options).into())
+}
+
+/// As much of a fault in the files as may leave this machine.
+pub fn for_coordinator(error: InputError, options: &ReadOptions) -> InputError {
+    if options.readable_columns.is_empty() || error.is_resources() {
+        return error.without_rows();
+    }
+    tracing::warn!(reason = ?error.to_string(), "a run could not read the files");
+    options.refusal_of_readable()
 }
 
 /// Adds basket keys. Repeats are removed before the list grows, so that it is never much longer
@@ -72,8 +74,9 @@ fn reading_stops_when_the_run_is_over() {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
     let read_until = |last: usize| {
         let (asked, loader) = (AtomicUsize::new(0), Loader::default());
-        let is_over = || asked.fetch_add(1, Relaxed) >= last;
-        let outcome = read(&data, "shop.csv", &ReadOptions::default(), &loader, &is_over);
+        let is_over = std::sync::Arc::new(move || asked.fetch_add(1, Relaxed) >= last);
+        let patience = Patience { is_over, ..Patience::default() };
+        let outcome = read(&data, "shop.csv", &ReadOptions::default(), &loader, &patience);
         (outcome.is_ok(), loader.finish().unwrap().baskets)
     };
     assert_eq!(read_until(usize::MAX), (true, 5000));

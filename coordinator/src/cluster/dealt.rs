@@ -20,7 +20,7 @@ use super::remote::Remote;
 use super::supply::{Arrival, Need, Supply, loads};
 
 /// While other workers wait, a lost one gets no longer than this to show that it is back.
-const RETURN_TIMEOUT: Duration = Duration::from_secs(1);
+pub(super) const RETURN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How often the workers are checked while no block is dealt.
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);

@@ -21,6 +21,7 @@ mod remote;
 mod requests;
 mod searchers;
 mod shard;
+mod shared;
 mod stores;
 mod streams;
 mod supply;
@@ -30,7 +31,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use cobasket_common::{Count, Derivation, Error, RunId, Selection};
-use cobasket_input::{Account, Labels, ReadOptions, Reader};
+use cobasket_input::{Account, Labels, Patience, ReadOptions, Reader};
 use cobasket_patterns::{Observer, Strategy, Usage, WorkerShare};
 use cobasket_search::{Pace, Traffic};
 use cobasket_worker::Kernel;
@@ -49,6 +50,7 @@ use listing::Contents;
 use manager::{ShardManager, Shards};
 use pool::WorkerPool;
 use shard::{ReplayLog, Shard};
+use shared::Shared;
 use stores::Stores;
 use supply::Supply;
 use traffic::TrafficCounter;
@@ -57,6 +59,15 @@ use traffic::TrafficCounter;
 pub enum Source {
     /// Files here, which are dealt to the workers.
     Files(Reader),
+    /// Files that the workers can open too. Each reads its own parts.
+    Shared {
+        /// The files, and how they are read.
+        reader: Reader,
+        /// How long workers wait for an object store.
+        patience: Patience,
+        /// Whether workers hash the files too, which a checkpoint needs.
+        needs_hashes: bool,
+    },
     /// Files under each worker's own data folder. No basket leaves its worker.
     OnWorkers {
         /// Which files.
@@ -141,6 +152,9 @@ impl Cluster {
                 let pool = *pool.take().expect("it is loaded once");
                 let supply: Box<dyn Supply> = match source {
                     Source::Files(reader) => Box::new(Dealt::new(reader, pool.peers.len())?),
+                    Source::Shared { reader, patience, needs_hashes } => {
+                        Box::new(Shared::new(reader, &patience, needs_hashes, pool.peers.len())?)
+                    }
                     Source::OnWorkers { glob, options } => {
                         Box::new(Stores::new(glob, options, &pool.peers))
                     }

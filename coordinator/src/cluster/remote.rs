@@ -8,7 +8,7 @@ use cobasket_common::{
     Breakdown, BreakdownRequest, Bucket, Derivation, Edge, ItemCounts, MAX_CANDIDATES, OwnFiles,
     Recoding, Request, Selection, Tally,
 };
-use cobasket_input::{Block, ReadOptions};
+use cobasket_input::{Block, ReadOptions, SharedReply, SharedRequest};
 use cobasket_patterns::Usage;
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
@@ -69,6 +69,18 @@ impl Remote {
             let last = part.last;
             part.append_to(files).map(|()| last)
         })
+    }
+
+    /// In place of blocks, has the worker read parts of shared files.
+    pub fn read_shared(&self, request: &SharedRequest) -> Result<SharedReply, Fault> {
+        let json = serde_json::to_vec(request).expect("a request is plain data");
+        self.send(proto::shared_parts(json).map(Step::Shared))?;
+        let json = self.receive(|reply, json: &mut Vec<u8>| {
+            let Reply::Shared(part) = reply else { return Err(Malformed) };
+            json.extend_from_slice(&part.json);
+            Ok(part.last)
+        })?;
+        serde_json::from_slice(&json).map_err(|_| self.holder().malformed())
     }
 
     /// Ends the loading, and returns the shard's labels with their counts.

@@ -14,6 +14,7 @@ mod owner;
 mod progress;
 mod recommend;
 mod scale;
+mod secrets;
 mod serve;
 mod signals;
 
@@ -41,7 +42,7 @@ pub fn command_line(words: Vec<OsString>) -> u8 {
     else {
         return 0;
     };
-    logging::say(format_args!("error: {error}"));
+    logging::say(secrets::hide(format!("error: {error}"), &words));
     if matches!(error, Error::Input(_)) { 2 } else { 1 }
 }
 
@@ -71,7 +72,7 @@ fn run(cli: &Cli, words: &[OsString]) -> Result<(), Error> {
             args.rules.has_confidence(),
             session,
         ),
-        Command::Inspect(args) => inspect::run(args, words, session),
+        Command::Inspect(args) => inspect::run(args, &secrets::shown(words), session),
         Command::Recommend(args) => recommend::run(args, session),
         Command::Worker(args) => serve::run(args),
         Command::Keygen(args) => keygen::run(args),

@@ -5,6 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::{process, thread};
 
 use cobasket_core::{Error, thread_pool};
+use cobasket_input::is_url;
 use cobasket_proto::{Role, Security};
 use cobasket_worker::Settings;
 use tokio::net::TcpListener;
@@ -23,7 +24,7 @@ pub fn run(args: &WorkerArgs) -> Result<(), Error> {
         )));
     }
 
-    if let Some(data) = args.data.as_ref().filter(|data| !data.is_dir()) {
+    if let Some(data) = args.data.as_ref().filter(|data| !is_url(data) && !data.is_dir()) {
         return Err(Error::input(format!("--data {} is not a folder", data.display())));
     }
     // A worker's share never falls under the least limit, however many neighbours it has.
@@ -34,6 +35,7 @@ pub fn run(args: &WorkerArgs) -> Result<(), Error> {
     let settings = Settings {
         kernel: args.process.kernel.unwrap_or_default(),
         data: args.data.clone(),
+        reads_anywhere: args.read_anywhere,
         columns: args.columns.clone(),
         release_memory: memory::release,
     };

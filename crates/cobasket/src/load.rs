@@ -7,7 +7,7 @@ use cobasket_common::{Error, Message, VALUE_UNITS, counted, printable};
 use cobasket_coordinator::{
     Checkpoint, Cluster, Dataset, Recipe, RemoteWorkers, Source, Surroundings,
 };
-use cobasket_input::{Catalog, Footprint, ReadOptions, Reader};
+use cobasket_input::{Catalog, Footprint, Listing, Patience, ReadOptions, Reader};
 use cobasket_output::money;
 use cobasket_patterns::{BasketInfo, Division, Event, Strategy, Unmatched};
 use cobasket_proto::Role;
@@ -150,6 +150,9 @@ fn read(
                 "`--strategy search` copies baskets, and those of `--on-workers` never leave their stores\n  try: `--strategy counts`",
             ));
         }
+        Data::OnWorkers(_) if cluster.shared_storage => {
+            return Err(Error::input("`--on-workers` cannot go with `--shared-storage`"));
+        }
         Data::Here(files) if files.is_empty() => {
             return Err(Error::input("there is no file to read"));
         }
@@ -158,19 +161,27 @@ fn read(
             (Source::OnWorkers { glob: glob.clone(), options: input.clone() }, None, true)
         }
         Data::Here(files) => {
-            let reader = Reader::open(files, input)?.until(&session.stop);
+            let (is_shared, patience) = (cluster.shares(files)?, Patience::of(cluster.wait));
+            input.check()?;
+            let reader =
+                Reader::of_listing(Listing::with(files, &patience)?, input)?.until(&session.stop);
             reader.account().read().footprints.iter().try_for_each(|it| outputs.spare(it))?;
             let (item_type, bytes) =
                 (reader.item_type().map(|it| it.to_string()), reader.total_bytes());
             reporter.reading(bytes);
-            (Source::Files(reader), item_type, bytes.is_some())
+            let needs_hashes = outputs.checkpoint.is_some();
+            let source = match is_shared {
+                true => Source::Shared { reader, patience, needs_hashes },
+                false => Source::Files(reader),
+            };
+            (source, item_type, bytes.is_some())
         }
     };
     let latest = LatestReporter::new(session.reporter.clone().into());
     let open = |folder: &PathBuf| Checkpoint::open(folder, notify(&latest));
     let checkpoint = outputs.checkpoint.as_ref().map(open).transpose()?;
     let is_on_workers = matches!(data, Data::OnWorkers(_));
-    let (cluster, _local_workers) = connect(cluster, is_on_workers, session, &latest)?;
+    let (cluster, _local_workers) = connect(cluster, &source, session, &latest)?;
     let observer = &|event: Event<'_>| reporter.observe(event);
     let dataset = Dataset::load(cluster, source, checkpoint.clone(), observer);
     reporter.clear();
@@ -239,12 +250,14 @@ pub fn warn_unmatched(unmatched: &Unmatched, reporter: &dyn Reporter) {
 
 fn connect(
     options: &ClusterOptions,
-    hold_the_data: bool,
+    source: &Source,
     session: &Session,
     latest: &LatestReporter,
 ) -> Result<(Cluster, LocalWorkers), Error> {
+    let hold_the_data = matches!(source, Source::OnWorkers { .. });
+    let is_shared = matches!(source, Source::Shared { .. });
     let local_workers = match options.local_workers {
-        Some(count) => LocalWorkers::start(count, &options.process, &session.command)
+        Some(count) => LocalWorkers::start(count, &options.process, &session.command, is_shared)
             .map_err(|error| Error::resources(format!("cannot start a local worker: {error}")))?,
         None if options.workers.is_empty() => {
             let kernel = options.process.kernel.unwrap_or_default();

@@ -27,10 +27,12 @@ struct Worker {
 
 impl LocalWorkers {
     /// Starts `count` workers on loopback. `own` are the words that start the `cobasket` command.
+    /// If they are to `read_files`, they may read whatever this process may.
     pub fn start(
         count: usize,
         process: &ProcessOptions,
         own: &[OsString],
+        read_files: bool,
     ) -> io::Result<LocalWorkers> {
         let threads = process.threads.unwrap_or_else(|| process.thread_count().div_ceil(count));
         let (program, words) = own.split_first().ok_or(io::ErrorKind::InvalidInput)?;
@@ -46,6 +48,7 @@ impl LocalWorkers {
         ]);
         command.args(process.kernel.map(|kernel| format!("--kernel={kernel}")));
         command.args(process.memory.for_local_workers(count));
+        command.args(read_files.then_some("--read-anywhere"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
 
         let mut workers =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cobasket_common::{Error, message};
 use cobasket_coordinator::Checkpoint;
-use cobasket_input::{Clash, FileId, Footprint, Input, Listing};
+use cobasket_input::{Clash, FileId, Footprint, Input, Listing, is_url, without_secrets};
 use cobasket_output::{Destination, Format};
 
 /// The rows of a preview.
@@ -31,7 +31,7 @@ impl OutputTarget {
         let format = asked.or_else(|| Format::for_file(path).filter(|&format| can_write(format)));
         format.map(OutputTarget::from).ok_or_else(|| {
             let formats: Vec<_> = Format::names().filter(|it| it.parse().is_ok_and(can_write)).collect();
-            Error::Input(message!("no format goes with the name {}\n  try: another extension, or `--format` with one of {}", path.display(), formats.join(", ")))
+            Error::Input(message!("no format goes with the name {}\n  try: another extension, or `--format` with one of {}", without_secrets(path).display(), formats.join(", ")))
         })
     }
 }
@@ -64,6 +64,12 @@ impl Outputs {
 
     /// Finds, before the work, what would keep them from being saved.
     pub fn check(&self) -> Result<(), Error> {
+        if let Some(url) = self.files.iter().chain(&self.checkpoint).find(|it| is_url(it)) {
+            return Err(Error::input(message!(
+                "cannot write {}: an object store is only read\n  try: a path on this machine",
+                without_secrets(url).display()
+            )));
+        }
         let mut taken: Vec<_> = self.checkpoint.iter().map(|folder| place(folder)).collect();
         for path in self.files.iter().filter(|path| !Destination::is_stream(path)) {
             let is_checkpoint = |folder: &PathBuf| {
@@ -112,7 +118,9 @@ impl Outputs {
 
 /// Where catalogs and other side inputs lie. One that cannot be listed is reported when it is read.
 pub fn footprints(inputs: impl Iterator<Item = impl Into<Input>>) -> Vec<Footprint> {
-    let listings = inputs.flat_map(|input| Listing::of(&[input.into()]));
+    let on_disk =
+        inputs.map(Into::<Input>::into).filter(|it| !it.path().is_some_and(|it| is_url(it)));
+    let listings = on_disk.flat_map(|input| Listing::of(&[input]));
     listings.map(|listing| listing.footprint().clone()).collect()
 }
 

@@ -3,7 +3,7 @@
 mod replayable;
 mod spool;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 
@@ -53,14 +53,22 @@ impl Reader {
         pool.finish()
     }
 
-    fn block_size(&self, shards: usize) -> usize {
+    pub(crate) fn block_size(&self, shards: usize) -> usize {
         let blocks = 16 * shards.max(1) as u64;
         let share = self.total_bytes().map_or(u64::MAX, |total| total / blocks);
         share.clamp(SMALLEST_BLOCK as u64, LARGEST_BLOCK as u64) as usize
     }
 }
 
-fn on_all_threads(is_tiny: bool, work: impl Fn() + Sync) {
+/// A chunk as the one block that a single shard would be dealt.
+pub(crate) fn block_of(setup: &FileSetup, chunk: Chunk) -> Result<Option<Block>> {
+    let only = OnceLock::new();
+    let keep = |_, block| only.set(block).map_err(|_| InputError::new("a chunk made two blocks"));
+    Dealer::new(&[0], &keep).send((0, 0), setup, chunk)?;
+    Ok(only.into_inner())
+}
+
+pub(crate) fn on_all_threads(is_tiny: bool, work: impl Fn() + Sync) {
     rayon::in_place_scope(|scope| {
         for _ in (1..rayon::current_num_threads()).filter(|_| !is_tiny) {
             scope.spawn(|_| work());

@@ -19,9 +19,10 @@ use url::Url;
 
 use crate::error::{InputError, Result};
 use crate::folder::{FolderCell, cells_of};
-use engine::LocalEngine;
+use crate::store::{Root, Store};
+use engine::LogEngine;
 
-/// The latest version of a table.
+/// One version of a table.
 pub(crate) struct DeltaTable {
     log: Arc<Log>,
     /// The current files by real path, each with its partition values and deletion vector.
@@ -31,7 +32,8 @@ pub(crate) struct DeltaTable {
 struct Log {
     folder: PathBuf,
     url: Url,
-    engine: LocalEngine,
+    engine: LogEngine,
+    version: u64,
     columns: Vec<(String, String)>,
 }
 
@@ -49,17 +51,22 @@ fn refused(error: impl Display) -> InputError {
 }
 
 impl DeltaTable {
-    /// Reads the log. `None` if the folder is no Delta table. Nothing outside `root` is read.
-    pub fn open(folder: &Path, root: Option<PathBuf>) -> Result<Option<DeltaTable>> {
-        if !folder.join("_delta_log").is_dir() {
-            return Ok(None);
-        }
-        if root.as_ref().is_some_and(|root| !folder.starts_with(root)) {
+    /// Reads the log up to a `version`, or else to its end. Nothing outside `root` is read.
+    pub fn open(
+        store: &Store,
+        folder: &Path,
+        root: Option<&Root>,
+        version: Option<u64>,
+    ) -> Result<DeltaTable> {
+        if root.is_some_and(|root| !root.holds(folder)) {
             return Err(refused("its log lies outside the --data folder"));
         }
-        let url = Url::from_directory_path(folder).map_err(|()| refused("its path is no URL"))?;
-        let engine = LocalEngine { root };
-        let snapshot = Snapshot::builder_for(&url).build(&engine).map_err(refused)?;
+        let url = store.url_of(&folder.join("_delta_log")).and_then(|log| log.join(".").ok());
+        let url = url.ok_or_else(|| refused("its path is no URL"))?;
+        let engine = LogEngine { store: store.clone(), root: root.cloned() };
+        let builder =
+            version.into_iter().fold(Snapshot::builder_for(&url), |it, at| it.at_version(at));
+        let snapshot = builder.build(&engine).map_err(refused)?;
         let (table, schema) = (snapshot.table_configuration(), snapshot.schema());
         let (mode, partitioned) =
             (table.column_mapping_mode(), table.metadata().partition_columns());
@@ -75,8 +82,8 @@ impl DeltaTable {
             found = batch.and_then(|batch| batch.visit_scan_files(found, add)).map_err(refused)?;
         }
         let entry = |mut file: ScanFile| {
-            let path = url.join(&file.path).ok().and_then(|url| url.to_file_path().ok());
-            let path = path.ok_or_else(|| refused("it has a file that is not on this machine"))?;
+            let path = url.join(&file.path).ok().and_then(|url| store.path_at(&url));
+            let path = path.ok_or_else(|| refused("it has a file that lies in other storage"))?;
             let cell = |name: &String| {
                 let stored = schema.field(name).map(|it| it.physical_name(mode));
                 let value =
@@ -86,8 +93,14 @@ impl DeltaTable {
             Ok((path, (partitioned.iter().map(cell).collect(), file.dv_info)))
         };
         let files = found.into_iter().map(entry).collect::<Result<_>>()?;
-        let log = Arc::new(Log { folder: folder.to_owned(), url, engine, columns });
-        Ok(Some(DeltaTable { log, files }))
+        let (folder, version) = (folder.to_owned(), snapshot.version());
+        Ok(DeltaTable { log: Arc::new(Log { folder, url, engine, version, columns }), files })
+    }
+
+    /// The current file at a real path.
+    pub fn file(&self, real: &Path) -> Option<DeltaFile> {
+        let (_, deletions) = self.files.get(real)?;
+        Some(DeltaFile { log: self.log.clone(), deletions: deletions.clone() })
     }
 
     /// The current files at or under a real path in the table, each with its folder cells.
@@ -145,6 +158,10 @@ impl DeltaFile {
     /// The table's folder.
     pub fn table(&self) -> &Path {
         &self.log.folder
+    }
+
+    pub fn version(&self) -> u64 {
+        self.log.version
     }
 
     /// The name of each column, with the one that it has in the files. Older files may lack it.

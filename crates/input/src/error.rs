@@ -226,6 +226,6 @@ pub(crate) fn excerpt(text: &str) -> String {
 pub(crate) fn unreadable(error: &std::io::Error) -> InputError {
     match error.kind() {
         std::io::ErrorKind::NotFound => InputError::new("there is no such file or folder"),
-        _ => InputError::new(format!("cannot be read: {error}")),
+        _ => InputError::new(format!("cannot be read: {error}")).with_hint_of(error),
     }
 }

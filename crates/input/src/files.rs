@@ -16,6 +16,7 @@ use crate::frame::Frame;
 use crate::paths::FileId;
 use crate::plan::Plan;
 use crate::spelling::fold;
+use crate::store::{Opened, Stored};
 
 /// Says whether the run has ended, so that there is no point in going on.
 pub type IsOver<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -26,6 +27,8 @@ pub(crate) struct InputFile {
     /// The path, or the name of a frame.
     pub path: PathBuf,
     pub frame: Option<Arc<Frame>>,
+    /// Where it lies, unless it is a pipe or a frame.
+    pub stored: Option<Stored>,
     /// The size in bytes, which is unknown for a pipe.
     pub size: Option<u64>,
     /// The hash of a pipe so far, since a pipe cannot be read again.
@@ -110,7 +113,13 @@ impl InputFile {
     /// `size` is unknown for a pipe.
     pub fn at(path: PathBuf, size: Option<u64>) -> InputFile {
         let piped = size.is_none().then(RunningHash::default);
-        InputFile { path, frame: None, size, piped, folder: Vec::new(), scope: 0, delta: None }
+        let (frame, stored, delta) = (None, None, None);
+        InputFile { path, frame, stored, size, piped, folder: Vec::new(), scope: 0, delta }
+    }
+
+    pub fn of_stored(stored: Stored) -> InputFile {
+        let file = InputFile::at(stored.path.clone(), Some(stored.stamp.size));
+        InputFile { stored: Some(stored), ..file }
     }
 
     pub fn of_frame(frame: &Arc<Frame>) -> InputFile {
@@ -173,13 +182,22 @@ impl InputFile {
         }
     }
 
+    /// Its bytes in order.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        if let Some(opened) = self.open_stored()? {
+            return Ok(Box::new(opened.from(0)));
+        }
         let bytes: Box<dyn Read + Send> =
             if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) };
         Ok(match &self.piped {
             Some(hash) => Box::new(Hashed(bytes, hash.clone())),
             None => bytes,
         })
+    }
+
+    /// Its bytes by range, unless it is a pipe.
+    pub fn open_stored(&self) -> io::Result<Option<Opened>> {
+        self.stored.as_ref().map(Stored::open).transpose()
     }
 
     /// The extension in lower case, looking past one that names a compression.

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
 
 /// How Hive, Spark and pyarrow write a missing value, and how DuckDB used to.
 const NO_VALUE: [&str; 2] = ["__HIVE_DEFAULT_PARTITION__", "NULL"];
 
 /// The cell that a folder gives to every row under it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct FolderCell {
     pub column: String,
     pub value: String,

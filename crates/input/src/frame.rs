@@ -8,10 +8,12 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
 
+use crate::store::without_secrets;
+
 /// Where rows come from.
 #[derive(Clone, Debug)]
 pub enum Input {
-    /// A file, a folder, a pipe, or `-` for standard input.
+    /// A file, a folder, the URL of either, a pipe, or `-` for standard input.
     Path(PathBuf),
     /// Columns in memory.
     Frame(Arc<Frame>),
@@ -43,7 +45,7 @@ impl Input {
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Input::Path(path) => path.display().fmt(f),
+            Input::Path(path) => without_secrets(path).display().fmt(f),
             Input::Frame(frame) => f.write_str(&frame.name),
         }
     }

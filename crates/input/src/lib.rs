@@ -49,13 +49,17 @@ mod paths;
 mod plan;
 mod readable;
 mod reader;
+mod shared;
 mod spelling;
+mod store;
 mod syntax;
 mod table;
 mod terms;
 mod transit;
 mod value;
 mod varint;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use account::{Account, RunningAccount};
 pub use block::{Block, BlockHeader};
@@ -77,7 +81,14 @@ pub use outline::Outline;
 pub use paths::FileId;
 pub use plan::is_total;
 pub use reader::{Reader, without_folders};
+pub use shared::{Division, PartReader, SharedReply, SharedRequest};
 pub use spelling::{case_variants, composed, fold, look_alikes, suspects};
+pub use store::{Patience, has_secret, is_url, without_secrets};
 pub use table::{Cells, Table, TableReader, TableRow, read_table};
 pub use terms::{ColumnTerms, parse_terms, read_terms};
 pub use value::{DateOrder, DecimalMark, is_code, is_missing};
+
+/// Locks even a poisoned mutex, since the panic is reported where it happened.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

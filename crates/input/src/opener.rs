@@ -1,5 +1,6 @@
 //! Opens each file with the plan that suits it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::DataType;
@@ -20,7 +21,7 @@ use crate::options::{Layout, ReadOptions, SharedKeys};
 use crate::outline::{Outline, positions};
 use crate::plan::{Items, Plan};
 use crate::readable;
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, Unit};
 
 /// The files of a run, and what is asked of them.
 pub(crate) struct Opener {
@@ -84,6 +85,33 @@ impl OpenFile {
         let fill = |piece: Piece| filler.fill(&self.setup.plan, origin, piece.into_chunk()?);
         Ok(piece.map(fill).transpose()?.map(Piece::Ready))
     }
+
+    /// As [`Rows::keep_to`]. Unless it `may_cut`, all the rows are kept.
+    pub fn keep_to(
+        &mut self,
+        bytes: &Range<u64>,
+        lines_before: u64,
+        may_cut: bool,
+    ) -> Result<Option<u64>> {
+        // A blank cell may take its value from any row above it.
+        let may_cut = may_cut && self.filler.is_none();
+        let kept = self.rows.keep_to(if may_cut { bytes } else { &(0..u64::MAX) }, lines_before);
+        Ok(kept.map_err(|error| error.at(&self.setup.origin.file))?.filter(|_| may_cut))
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.setup.syntax == Syntax::Numbered(Unit::Row)
+    }
+
+    /// As [`Rows::stretch`].
+    pub fn stretch(&self) -> Option<u64> {
+        self.rows.stretch()
+    }
+
+    /// As [`Rows::lines_if_whole`].
+    pub fn lines_if_whole(&self) -> Option<u64> {
+        self.rows.lines_if_whole()
+    }
 }
 
 impl Opener {
@@ -119,7 +147,20 @@ impl Opener {
 
     /// Opens a file, which must have the layout of the `first`.
     pub fn open(&self, number: usize, first: Option<&FileSetup>) -> Result<OpenFile> {
-        self.try_open(number, first).map_err(|error| error.at(self.files[number].name()))
+        let file = &self.files[number];
+        self.open_file(file, number, &self.files[file.scope].name(), first)
+    }
+
+    /// As [`open`](Self::open), for a file of a listing that is elsewhere. `scope` names the first
+    /// file that it may share basket keys with.
+    pub fn open_file(
+        &self,
+        file: &InputFile,
+        number: usize,
+        scope: &str,
+        first: Option<&FileSetup>,
+    ) -> Result<OpenFile> {
+        self.try_open(file, number, scope, first).map_err(|error| error.at(file.name()))
     }
 
     /// Whether a file holds any row; `None` if it cannot be opened.
@@ -142,8 +183,14 @@ impl Opener {
         }
     }
 
-    fn try_open(&self, number: usize, first: Option<&FileSetup>) -> Result<OpenFile> {
-        let (file, options) = (&self.files[number], &self.options);
+    fn try_open(
+        &self,
+        file: &InputFile,
+        number: usize,
+        scope: &str,
+        first: Option<&FileSetup>,
+    ) -> Result<OpenFile> {
+        let options = &self.options;
         let (mut source, mut decision) = self.decide(file, first)?;
         readable::restrict(&mut decision, options)?;
         let outline = decision.has_rows.then(|| self.outline(file, &decision));
@@ -179,7 +226,7 @@ impl Opener {
         let setup = FileSetup {
             number,
             origin: if filler.is_some() { source.origin.numbered() } else { source.origin.clone() },
-            scope: self.scope(file, &plan).map(Arc::new),
+            scope: self.scope(file, scope, &plan).map(Arc::new),
             is_coded,
             key_prefix,
             item_type: item_type(file, &plan, types).filter(|_| options.entry.is_none()),
@@ -218,13 +265,13 @@ impl Opener {
         }
     }
 
-    fn scope(&self, file: &InputFile, plan: &Plan) -> Option<KeyScope> {
+    fn scope(&self, file: &InputFile, name: &str, plan: &Plan) -> Option<KeyScope> {
         let Items::Long { key, item, .. } = &plan.items else { return None };
         let is_merged = self.options.shared_keys.is_some_and(SharedKeys::merges);
         let folder = (plan.own_columns()..).zip(&plan.folder).filter(|(column, _)| column != item);
         Some(KeyScope {
             number: if is_merged { 0 } else { file.scope as u32 },
-            name: self.files[file.scope].name(),
+            name: name.to_owned(),
             key: spellings(&plan.names, key),
             folder: folder
                 .map(|(column, cell)| (spelling(&plan.names, column), cell.clone()))

@@ -1,4 +1,4 @@
-//! Paths in the file system: what they lead to, and whether that lies within a worker's folder.
+//! The identity of what a path in the file system leads to.
 
 use std::fs;
 use std::hash::{Hash, Hasher};
@@ -8,8 +8,6 @@ use std::path::{Component, Path, PathBuf};
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
-
-use crate::error::{InputError, Result, unreadable};
 
 /// The identity of a file or folder: the same for all its names, in every process of its machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -74,27 +72,4 @@ impl FileId {
         (number, metadata.created().ok()).hash(&mut hasher);
         FileId(hasher.finish())
     }
-}
-
-pub(crate) fn real_path(path: &Path) -> Result<PathBuf> {
-    fs::canonicalize(path).map_err(|error| unreadable(&error).at(path.display()))
-}
-
-/// Refuses a path that leads out of the folder `root`, or to a hidden file in it.
-pub(crate) fn check_within(root: Option<&Path>, path: &Path) -> Result<()> {
-    let Some(root) = root else { return Ok(()) };
-    let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-    let cause = match real_path(path)?.strip_prefix(root) {
-        Ok(rest) if rest.iter().any(is_hidden) => "it leads to a hidden file, and none is served",
-        Ok(_) => return Ok(()),
-        Err(_) => "it leads outside its --data folder",
-    };
-    Err(InputError::new(cause).at(path.display()))
-}
-
-pub(crate) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths =
-        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }

@@ -27,7 +27,7 @@ pub struct ColumnTerms {
 
 /// Reads a TOML file with a table for each column.
 pub fn read_terms(path: &Path) -> Result<Vec<ColumnTerms>> {
-    let (file, mut text) = (path.display().to_string(), String::new());
+    let (file, mut text) = (crate::without_secrets(path).display().to_string(), String::new());
     File::open(path)
         .and_then(|opened| opened.take(MAX_BYTES + 1).read_to_string(&mut text))
         .map_err(|error| InputError::new(format!("cannot be read: {error}")).at(&file))?;

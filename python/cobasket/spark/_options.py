@@ -18,6 +18,7 @@ WAYS_OUT = {
     "wait": "slot_wait",
     "strategy": "leaving it out; baskets stay in their partitions, and are counted there",
     **dict.fromkeys(["workers", "local_workers", "expect_workers", "on_workers"], PLACED_BY_SPARK),
+    "shared_storage": "leaving it out; Spark hands each worker its rows",
     **dict.fromkeys(["credentials", "insecure"], OWN_CREDENTIALS),
 }
 

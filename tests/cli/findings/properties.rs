@@ -84,6 +84,7 @@ fn check(has_sides: bool, ask: impl Fn(&mut Setting, &mut Rng) -> (String, Expec
         Worker::with(&["--data", folder.path(format!("in/{store}")).to_str().unwrap()])
     };
     let workers: Vec<Worker> = (0..STORES).map(start).collect();
+    let pool = [(); 4].map(|()| Worker::sharing(&[]));
     let mut results = 0;
     for seed in 0..8 {
         let rng = &mut Rng::with_seed(seed);
@@ -130,6 +131,7 @@ fn check(has_sides: bool, ask: impl Fn(&mut Setting, &mut Rng) -> (String, Expec
             format!("in {}", workers::option(&workers[..1])),
             format!("in {} --strategy counts", workers::option(&workers)),
             format!("in {} --strategy search", workers::option(&workers)),
+            format!("in --shared-storage {}", workers::option(&pool)),
             format!("--on-workers sales.csv {}", workers::option(&workers)),
         ] {
             let other = folder.run(&format!("{command} {way}")).ok();

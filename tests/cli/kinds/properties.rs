@@ -22,6 +22,7 @@ fn check(seeds: Range<u64>, make: impl Fn(&mut Rng) -> Case) {
         Worker::with(&["--data", data.to_str().unwrap(), "--kernel", &kernel])
     };
     let workers: Vec<Worker> = (0..STORES).map(start).collect();
+    let pool = [(); 2].map(|()| Worker::sharing(&[]));
 
     let (mut results, mut answered) = (0, 0);
     for seed in seeds.clone() {
@@ -47,6 +48,7 @@ fn check(seeds: Range<u64>, make: impl Fn(&mut Rng) -> Case) {
             format!("in {}", workers::option(&workers[..1])),
             format!("in {} --strategy counts", workers::option(&workers)),
             format!("in {} --strategy search", workers::option(&workers)),
+            format!("in --shared-storage {}", workers::option(&pool)),
         ];
         // A group of one worker's file is named after that worker.
         ways.extend(

@@ -70,6 +70,12 @@ fn dealt_to_workers() {
 }
 
 #[test]
+fn in_shared_storage() {
+    let workers = [(); 3].map(|()| Worker::with(&["--data", FOLDER]));
+    check_all(&format!("--shared-storage {}", crate::support::workers::option(&workers)));
+}
+
+#[test]
 fn in_a_store() {
     let store = Worker::with(&["--data", FOLDER]);
     check_all(&format!("--workers {} --on-workers", store.address));

@@ -60,6 +60,7 @@ fn a_delta_table_has_its_current_columns_and_rows_by_any_path() {
         "data",
         "data/t",
         "data/t/x",
+        &format!("data/t/x --shared-storage --workers {}", store.address),
         &format!("{on_workers} t"),
         &format!("{on_workers} **/*.parquet"),
     ] {
@@ -90,6 +91,9 @@ fn a_delta_log_leads_no_worker_outside_its_folder() {
         let store = Worker::with(&["--data", folder.path(data).to_str().unwrap()]);
         let command =
             format!("itemsets --items bought --workers {} --on-workers {glob}", store.address);
+        folder.run(&command).fails(2, &["outside", "--data"]);
+        let command =
+            format!("itemsets data --items bought --shared-storage --workers {}", store.address);
         folder.run(&command).fails(2, &["outside", "--data"]);
     }
 }

@@ -3,6 +3,7 @@
 pub mod items;
 pub mod oracle;
 pub mod question;
+pub mod server;
 pub mod workers;
 
 use std::fs;
@@ -37,7 +38,8 @@ pub fn cobasket() -> Command {
 
 impl Folder {
     pub fn new() -> Folder {
-        Folder(TempDir::new().unwrap())
+        // The usual name starts with a dot, and a worker serves nothing that is hidden.
+        Folder(TempDir::with_prefix("cobasket-test-").unwrap())
     }
 
     /// A folder with one file.

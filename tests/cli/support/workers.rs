@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Lines, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::process::{Child, ChildStderr};
+use std::process::{Child, ChildStderr, Command};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
@@ -24,8 +24,16 @@ impl Worker {
     }
 
     pub fn at(address: &str, args: &[&str]) -> Worker {
-        let mut child =
-            cobasket().args(["worker", "--listen", address]).args(args).spawn().unwrap();
+        Worker::of(cobasket().args(["worker", "--listen", address]).args(args))
+    }
+
+    /// One that may read all the tests' folders.
+    pub fn sharing(args: &[&str]) -> Worker {
+        Worker::with(&[args, &["--data", std::env::temp_dir().to_str().unwrap()]].concat())
+    }
+
+    pub fn of(command: &mut Command) -> Worker {
+        let mut child = command.spawn().unwrap();
         let log = BufReader::new(child.stderr.take().unwrap()).lines();
         let mut worker = Worker { address: String::new(), child, log };
         worker.address = worker.wait_for("listening on").rsplit(' ').next().unwrap().to_owned();

@@ -26,7 +26,13 @@ impl Worker {
     /// `None` if the call would fail.
     fn run(&mut self, message: &[u8]) -> Option<()> {
         match self.decoder.push(RunRequest::decode(message).ok()?).ok()? {
-            None | Some(Command::Usage | Command::Start(_) | Command::ReadOwnFiles(..)) => {}
+            None
+            | Some(
+                Command::Usage
+                | Command::Start(_)
+                | Command::ReadOwnFiles(..)
+                | Command::ReadShared(_),
+            ) => {}
             Some(Command::Parse(block)) => self.loader.add(block).ok()?,
             Some(Command::EndInput) => {
                 self.loaded = LoadedShard::new(std::mem::take(&mut self.loader)).ok()?.0

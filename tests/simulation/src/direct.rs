@@ -17,8 +17,13 @@ struct Direct<W>(WorkerServer<W>);
 
 /// A worker that has only just started, with the folder of its own files if it has any.
 pub fn start_worker(data: Option<PathBuf>) -> Arc<dyn Connection> {
-    let settings =
-        Settings { kernel: Kernel::default(), data, columns: Vec::new(), release_memory: || () };
+    let settings = Settings {
+        kernel: Kernel::default(),
+        data,
+        reads_anywhere: true,
+        columns: Vec::new(),
+        release_memory: || (),
+    };
     Arc::new(Direct(cobasket_worker::service(settings)))
 }
 

@@ -46,7 +46,7 @@ impl Request for RunRequest {
                 }
                 return Some(if world.has_begun { Phase::Rejoining } else { Phase::Connecting });
             }
-            Step::Block(_) | Step::ReadOwnFiles(_) => Phase::Loading,
+            Step::Block(_) | Step::ReadOwnFiles(_) | Step::Shared(_) => Phase::Loading,
             Step::EndOfInput(_) => Phase::FirstCounts,
             Step::Edges(_) => Phase::Histogram,
             Step::Derivation(_) => Phase::Derivation,

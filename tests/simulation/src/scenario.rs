@@ -8,7 +8,7 @@ use cobasket_common::Error;
 use cobasket_coordinator::{
     Checkpoint, Cluster, Dataset, Divisions, Notify, Recipe, RemoteWorkers, Source, Surroundings,
 };
-use cobasket_input::Reader;
+use cobasket_input::{Patience, Reader};
 use cobasket_patterns::{Fraction, Strategy};
 use cobasket_proto::Security;
 use cobasket_worker::Kernel;
@@ -27,6 +27,8 @@ pub struct Scenario {
     schedule: Schedule,
     /// Present if the coordinator is killed, and keeps a checkpoint.
     sequel: Option<Sequel>,
+    /// Workers read files themselves, where they would otherwise be dealt them.
+    is_shared: bool,
 }
 
 /// The run that resumes.
@@ -69,13 +71,17 @@ impl Scenario {
             }
             _ => {}
         }
-        Scenario { sales, question, schedule, sequel }
+        let is_shared = supply == Supply::Files && seed % 2 == 1;
+        Scenario { sales, question, schedule, sequel, is_shared }
     }
 
     pub fn describe(&self) -> String {
-        let Scenario { sales, question, schedule, sequel } = self;
+        let Scenario { sales, question, schedule, sequel, is_shared } = self;
         let baskets = sales.baskets.len();
-        format!("{baskets} baskets as {:?}\n{question:?}\n{schedule:?}\n{sequel:?}", sales.shape)
+        format!(
+            "{baskets} baskets as {:?}, shared: {is_shared}\n{question:?}\n{schedule:?}\n{sequel:?}",
+            sales.shape
+        )
     }
 
     /// Plays the scenario, and fails with what went wrong. `report` is filled in either way.
@@ -87,7 +93,7 @@ impl Scenario {
         let stage = Stage { data, checkpoints, meddler, report };
 
         let undisturbed = self
-            .mine(Cluster::embedded(Kernel::default()), Supply::Files, &stage.data, None)
+            .mine(Cluster::embedded(Kernel::default()), Supply::Files, false, &stage.data, None)
             .map_err(|error| format!("the undisturbed run failed: {error}"))?;
         let (mut found, mut expected) =
             (undisturbed.lines.clone(), self.question.oracle(&self.sales));
@@ -121,7 +127,8 @@ impl Scenario {
                 Some(network) => connect(network, notify.clone())?,
                 None => Cluster::embedded(Kernel::default()),
             };
-            self.mine(cluster, self.schedule.supply, &stage.data, checkpoint)
+            let is_shared = self.is_shared && network.is_some();
+            self.mine(cluster, self.schedule.supply, is_shared, &stage.data, checkpoint)
         };
         let outcome = run();
 
@@ -159,11 +166,17 @@ impl Scenario {
         &self,
         cluster: Cluster,
         supply: Supply,
+        is_shared: bool,
         data: &Path,
         checkpoint: Option<Checkpoint>,
     ) -> Result<Transcript, Error> {
         let (options, mut _pipes) = (self.sales.options(self.question.by_region), Vec::new());
         let source = match supply {
+            Supply::Files if is_shared => Source::Shared {
+                reader: Reader::open(&[data.to_owned()], &options)?,
+                patience: Patience::default(),
+                needs_hashes: checkpoint.is_some(),
+            },
             Supply::Files => Source::Files(Reader::open(&[data.to_owned()], &options)?),
             Supply::Pipes => {
                 let paths;

@@ -45,8 +45,10 @@ pub use server::serve;
 pub struct Settings {
     /// The instructions to count with.
     pub kernel: Kernel,
-    /// The folder whose files a coordinator may have it read.
+    /// The folder, or its URL, whose files a coordinator may have it read.
     pub data: Option<PathBuf>,
+    /// With no such folder, shared storage may be anywhere. It is for a run's own local workers.
+    pub reads_anywhere: bool,
     /// The only columns that a run may read from those files, unless there are none.
     pub columns: Vec<String>,
     /// Called on each thread soon after a run ends, to return freed memory to the system.

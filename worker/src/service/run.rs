@@ -1,13 +1,14 @@
 //! The `Run` call: loads a shard, and keeps it until the coordinator goes.
 
 mod decode;
+mod shared;
 mod state;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use cobasket_common::{Error, Recoding};
-use cobasket_input::{Loader, ReadOptions};
+use cobasket_input::{Loader, Patience, ReadOptions};
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::{
     self as proto, BadInput, Bundles, ItemCountsPart, Malformed, Parsed, Pulse, Ready, RunReply,
@@ -151,6 +152,7 @@ impl Run<'_> {
     /// Parses blocks as they come, a few for each thread at a time.
     async fn receive_input(&mut self) -> Result<Loader, Failure> {
         let loader = Arc::new(Loader::default());
+        let mut part_reader = None;
         let (mut parsing, mut bytes_parsing, mut has_ended) = (JoinSet::new(), 0, false);
         while !(has_ended && parsing.is_empty()) {
             let has_room = parsing.len() <= 2 * rayon::current_num_threads()
@@ -174,6 +176,9 @@ impl Run<'_> {
                             self.is_a_store = true;
                             self.read_own_files(glob, *options, loader.clone()).await?;
                         }
+                        Command::ReadShared(request) => {
+                            self.read_shared(*request, &mut part_reader, loader.clone()).await?;
+                        }
                         Command::EndInput => has_ended = true,
                         _ => return Err(Status::from(Malformed).into()),
                     }
@@ -193,9 +198,9 @@ impl Run<'_> {
             || Error::input("it has no files of its own\n  try: starting it with --data DIR");
         let data = self.state.settings.data.clone().ok_or_else(no_data)?;
         options.readable_columns.clone_from(&self.state.settings.columns);
-        let read = move |held: &ShardState| {
-            own_files::read(&data, &glob, &options, &loader, &|| !held.begin_step())
-        };
+        let patience = self.patience(Patience::default().limit);
+        let read =
+            move |_: &ShardState| own_files::read(&data, &glob, &options, &loader, &patience);
         for part in proto::own_files_parts(&self.held.read(self.state, read).await??) {
             self.reply(Reply::OwnFiles(part)).await?;
         }

@@ -8,19 +8,22 @@ use cobasket_core::{ClusterOptions, Error};
 
 use super::{Cli, help};
 use crate::logging::{self, LogFormat};
+use crate::secrets;
 
 /// A local worker inherits variables that were meant for its coordinator or for other workers.
 const CHILD_OVERRIDES: (&str, &[&str]) =
-    ("child", &["credentials", "data", "metrics", "run_as_owner"]);
+    ("child", &["columns", "credentials", "data", "metrics", "run_as_owner"]);
 
 impl Cli {
     /// Help and a plain usage error end the process here.
     pub fn read(words: &[OsString]) -> Result<Cli, Error> {
         Cli::try_words(words).map_err(|error| {
-            if !error.use_stderr() || !asks_for_json(&split(words)) {
+            let (is_json, has_secret) =
+                (asks_for_json(&split(words)), secrets::shown(words) != words);
+            if !error.use_stderr() || !(is_json || has_secret) {
                 error.exit();
             }
-            logging::start(LogFormat::Json, 0, false);
+            logging::start(if is_json { LogFormat::Json } else { LogFormat::Text }, 0, false);
             Error::input(error.to_string().trim_start_matches("error: ").trim_end().to_owned())
         })
     }

@@ -14,8 +14,8 @@ pub struct WorkerArgs {
     #[arg(long, env = "COBASKET_LISTEN", value_name = "HOST:PORT", value_parser = address, default_value = DEFAULT_ADDRESS)]
     pub listen: String,
 
-    /// A folder of this machine's own baskets, which a coordinator may mine with --on-workers
-    #[arg(long, env = "COBASKET_DATA", value_name = "DIR")]
+    /// The folder, or its URL, that a coordinator may mine with --on-workers or --shared-storage
+    #[arg(long, env = "COBASKET_DATA", hide_env_values = true, value_name = "DIR")]
     pub data: Option<PathBuf>,
 
     /// The only columns that a run may read from those files
@@ -29,6 +29,10 @@ pub struct WorkerArgs {
     /// Print the address on standard output, and stop when standard input closes
     #[arg(long, hide = true)]
     pub child: bool,
+
+    /// Read shared storage wherever the parent says
+    #[arg(long, hide = true, requires = "child")]
+    pub read_anywhere: bool,
 
     /// The processes on this machine that the default memory limit leaves an equal share to
     #[arg(long, hide = true, value_name = "N", default_value_t = 0)]

@@ -1,6 +1,7 @@
 //! The options that say where the work runs.
 
 use cobasket_common::Error;
+use cobasket_input::{Input, has_secret, is_url};
 use cobasket_patterns::Strategy;
 
 use super::parse::MAX_PROCESSES;
@@ -23,8 +24,13 @@ pub struct ClusterOptions {
     #[cfg_attr(feature = "clap", arg(long, env = "COBASKET_EXPECT_WORKERS", value_name = "N", value_parser = super::parse::positive::<usize>, requires = "workers"))]
     pub expect_workers: Option<usize>,
 
+    /// Workers read FILE themselves, under the same path, which must lie within their --data
+    /// [default for a URL]
+    #[cfg_attr(feature = "clap", arg(long, env = "COBASKET_SHARED_STORAGE", value_parser = clap::builder::FalseyValueParser::new()))]
+    pub shared_storage: bool,
+
     /// Seconds to wait for --expect-workers, for a worker that makes no progress, or for a lost one
-    /// that the run cannot do without [default: 20]
+    /// that the run cannot do without [default: 20]; and for an object store [default: 60]
     #[cfg_attr(feature = "clap", arg(long, env = "COBASKET_WAIT", value_name = "SECONDS"))]
     pub wait: Option<u32>,
 
@@ -51,6 +57,20 @@ impl ClusterOptions {
         ("local_workers", &["workers", "expect_workers", "credentials"]),
         ("workers", &["local_workers"]),
     ];
+
+    /// Whether workers are to read these inputs themselves.
+    pub(crate) fn shares(&self, inputs: &[Input]) -> Result<bool, Error> {
+        let has_secret = inputs.iter().filter_map(Input::path).any(|it| has_secret(it));
+        refuse([(
+            self.shared_storage && has_secret && self.local_workers.is_some(),
+            "a URL's password or query is never sent to a worker\n  try: leaving out `--shared-storage`",
+        )])?;
+        // No worker is sent a password or a signature, so such a URL is dealt.
+        let is_implied =
+            !has_secret && inputs.iter().all(|it| it.path().is_some_and(|it| is_url(it)));
+        let has_workers = self.local_workers.is_some() || !self.workers.is_empty();
+        Ok(has_workers && (self.shared_storage || is_implied))
+    }
 
     /// Checks the options, sets the memory limit, and returns how many threads a run takes.
     /// Every run does this itself.

@@ -20,7 +20,7 @@ pub use process::{CredentialsFolder, ProcessOptions};
 /// Where the baskets are. A path or an [`Input`] converts to it.
 #[derive(Clone, Debug)]
 pub enum Data {
-    /// Files, folders or frames here. With workers, they are dealt out.
+    /// Files, folders, URLs or frames. With workers, they are dealt out, unless storage is shared.
     Here(Vec<Input>),
     /// The files that match this glob in each worker's own data folder. No basket leaves its worker.
     OnWorkers(String),

@@ -99,6 +99,15 @@ impl ReplayableInput {
         let sink = |shard, block| sink(shard, block).map_err(Failure::Other);
         let dealer = Dealer::new(shard_of_slice, &sink);
         let is_first = self.unread.is_some();
+        // The digests tell whether a file has changed, so one that was only touched is read again.
+        for stored in self.opener.files.iter_mut().filter_map(|it| it.stored.as_mut()) {
+            if !is_first
+                && !stored.store.is_remote()
+                && let Ok(now) = stored.store.file(&stored.path)
+            {
+                *stored = now;
+            }
+        }
         let outcome = match (self.unread.take(), &self.spool) {
             (Some(file), _) => self.read(file, &dealer).map(|digests| self.digests = digests),
             (None, Some(spool)) => replay(spool, &dealer),

@@ -4,7 +4,7 @@
 //! cloud stores and query code that reading a log does not need. This one also keeps a worker
 //! within its folder.
 
-use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -23,28 +23,51 @@ use url::Url;
 
 use super::rows::{Evaluation, LogRows, json_of, not_needed};
 use crate::guard::{check_nesting, guarded};
-use crate::paths::{check_within, entries};
+use crate::store::{Entry, Opened, Root, Store};
 
 #[derive(Clone)]
-pub(super) struct LocalEngine {
-    /// The real path of a folder that nothing may lead out of.
-    pub root: Option<PathBuf>,
+pub(super) struct LogEngine {
+    pub store: Store,
+    /// A folder that nothing may lead out of.
+    pub root: Option<Root>,
 }
 
-impl LocalEngine {
-    fn path(&self, url: &Url) -> KernelResult<PathBuf> {
-        let path = url
-            .to_file_path()
-            .map_err(|()| KernelError::generic("it names a file that is not on this machine"))?;
-        if !path.exists() {
-            return Err(KernelError::file_not_found(path.display()));
+impl LogEngine {
+    fn find(&self, url: &Url) -> KernelResult<(PathBuf, Entry)> {
+        let path = self.store.path_at(url);
+        let path =
+            path.ok_or_else(|| KernelError::generic("it names a file that lies in other storage"))?;
+        let admit = || {
+            self.root
+                .iter()
+                .try_for_each(|it| it.admit(&path).map(drop))
+                .map_err(KernelError::generic)
+        };
+        // A store is not even asked about a key outside the folder.
+        if self.store.is_remote() {
+            admit()?;
         }
-        check_within(self.root.as_deref(), &path).map_err(KernelError::generic)?;
-        Ok(path)
+        match self.store.find(&path) {
+            Ok(entry) => admit().map(|()| (path, entry)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(KernelError::file_not_found(path.display()))
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
-    fn parquet(&self, url: &Url) -> KernelResult<ParquetRecordBatchReaderBuilder<File>> {
-        let file = File::open(self.path(url)?)?;
+    fn open(&self, url: &Url) -> KernelResult<Opened> {
+        Ok(self.store.file(&self.find(url)?.0)?.open()?)
+    }
+
+    fn read(&self, url: &Url) -> KernelResult<Bytes> {
+        let mut bytes = Vec::new();
+        self.open(url)?.from(0).read_to_end(&mut bytes)?;
+        Ok(bytes.into())
+    }
+
+    fn parquet(&self, url: &Url) -> KernelResult<ParquetRecordBatchReaderBuilder<Opened>> {
+        let file = self.open(url)?;
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         guarded("Parquet", || {
             check_nesting(&file)?;
@@ -83,7 +106,7 @@ impl LocalEngine {
     }
 }
 
-impl Engine for LocalEngine {
+impl Engine for LogEngine {
     fn evaluation_handler(&self) -> Arc<dyn EvaluationHandler> {
         Arc::new(Evaluation)
     }
@@ -101,19 +124,19 @@ impl Engine for LocalEngine {
     }
 }
 
-impl StorageHandler for LocalEngine {
+impl StorageHandler for LogEngine {
     /// Leaves out subfolders, whose files are read only where a commit or a checkpoint names them.
     fn list_from(&self, from: &Url) -> KernelResult<KernelResultIteratorStatic<FileMeta>> {
-        let urls =
-            entries(&self.path(&from.join(".")?)?)?.into_iter().filter(|path| path.is_file());
-        let later = urls.filter_map(|path| Url::from_file_path(path).ok()).filter(|url| url > from);
+        let paths = self.store.entries(&self.find(&from.join(".")?)?.0)?.into_iter();
+        let files = paths.filter(|path| matches!(self.store.find(path), Ok(Entry::File(_))));
+        let later = files.filter_map(|path| self.store.url_of(&path)).filter(|url| url > from);
         Ok(Box::new(later.map(|url| self.head(&url)).collect::<Vec<_>>().into_iter()))
     }
 
     fn read_files(&self, files: Vec<FileSlice>) -> KernelResult<KernelResultIteratorStatic<Bytes>> {
         let engine = self.clone();
         Ok(Box::new(files.into_iter().map(move |(url, range)| {
-            let bytes = Bytes::from(fs::read(engine.path(&url)?)?);
+            let bytes = engine.read(&url)?;
             let within = |offset: u64| bytes.len().min(offset as usize);
             Ok(range.map_or(bytes.clone(), |it| {
                 bytes.slice(within(it.start)..within(it.end.max(it.start)))
@@ -122,7 +145,7 @@ impl StorageHandler for LocalEngine {
     }
 
     fn head(&self, url: &Url) -> KernelResult<FileMeta> {
-        let size = fs::metadata(self.path(url)?)?.len();
+        let size = self.store.file(&self.find(url)?.0)?.stamp.size;
         Ok(FileMeta { location: url.clone(), last_modified: 0, size })
     }
 
@@ -139,7 +162,7 @@ impl StorageHandler for LocalEngine {
     }
 }
 
-impl JsonHandler for LocalEngine {
+impl JsonHandler for LogEngine {
     fn read_json_files(
         &self,
         files: &[FileMeta],
@@ -150,7 +173,7 @@ impl JsonHandler for LocalEngine {
         let source =
             schema.metadata_column(&MetadataColumnSpec::FilePath).map(|it| it.name.clone());
         Ok(Box::new(files.into_iter().map(move |file| {
-            let text = fs::read(engine.path(&file.location)?)?;
+            let text = engine.read(&file.location)?;
             let actions = serde_json::Deserializer::from_slice(&text).into_iter::<Map<_, _>>();
             let source = source.clone().map(|name| (name, file.location.as_str().into()));
             let actions =
@@ -177,7 +200,7 @@ impl JsonHandler for LocalEngine {
     }
 }
 
-impl ParquetHandler for LocalEngine {
+impl ParquetHandler for LogEngine {
     fn read_parquet_files(
         &self,
         files: &[FileMeta],

@@ -1,5 +1,6 @@
 //! Text formats that are rewritten as numbered rows, a chunk at a time and in parallel.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::text::Text;
@@ -22,6 +23,11 @@ pub(super) trait Decoder: Send + Sync + 'static {
     ///
     /// `used` is `None` for a sample, in which a column that cannot be read is no error.
     fn decode(&self, text: &str, used: Option<&Selection>, row: &mut RowWriter) -> Result<usize>;
+
+    /// Whether the records lie inside something that the file opens and closes.
+    fn is_one_document(&self) -> bool {
+        false
+    }
 
     /// Checks the text of the file's last chunk.
     fn check_end(&self, _text: &str) -> Result<()> {
@@ -61,6 +67,18 @@ impl Rows for Decoded {
     fn start(&mut self, line: usize, used: Selection) -> Result<()> {
         self.used = Arc::new(used);
         self.text.skip_to_line(line as u64)
+    }
+
+    fn keep_to(&mut self, bytes: &Range<u64>, lines_before: u64) -> Result<Option<u64>> {
+        if self.decoder.is_one_document() {
+            Ok(None)
+        } else {
+            self.text.keep_to(bytes, lines_before)
+        }
+    }
+
+    fn lines_if_whole(&self) -> Option<u64> {
+        self.text.lines_if_whole()
     }
 
     fn next(&mut self, size: usize, spare: Vec<u8>) -> Result<Option<Piece>> {

@@ -181,6 +181,10 @@ impl Decoder for Json {
         }
     }
 
+    fn is_one_document(&self) -> bool {
+        self.is_document || self.is_wrapped
+    }
+
     fn check_end(&self, text: &str) -> Result<()> {
         let after_records = &text[self.last_record_end(text.as_bytes()).unwrap_or(0)..];
         if self.is_document && !after_records.contains(']') {

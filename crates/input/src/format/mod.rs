@@ -6,6 +6,7 @@ mod decoded;
 mod delimiter;
 mod foreign;
 mod json;
+mod line_range;
 mod plain;
 mod spmf;
 mod stream;
@@ -13,6 +14,7 @@ mod text;
 mod typed;
 mod xlsx;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::DataType;
@@ -123,6 +125,24 @@ pub(crate) trait Rows: Send {
     /// The Arrow type of each column that holds integers. Empty if the format has no types.
     fn integer_types(&self) -> Vec<Option<DataType>> {
         Vec::new()
+    }
+
+    /// Once started, keeps to the lines or row groups that start in a range of the stored bytes, and
+    /// returns about how many bytes they take. `None` if the file cannot be entered in the middle, so
+    /// that all its rows are kept. `lines_before` counts the lines of data that are passed over.
+    fn keep_to(&mut self, _bytes: &Range<u64>, _lines_before: u64) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// The lines that have been taken from such a range. `None` if it ended inside a record.
+    fn lines_if_whole(&self) -> Option<u64> {
+        Some(0)
+    }
+
+    /// After [`keep_to`](Self::keep_to): the number of the stretch of rows that the next piece lies
+    /// in. It is the same in every process. `None` if the pieces themselves are.
+    fn stretch(&self) -> Option<u64> {
+        None
     }
 
     /// About `size` bytes of rows. `spare` is an allocation to reuse.

@@ -1,5 +1,7 @@
 //! Text that loaders parse as it stands, and the choice of its delimiter.
 
+use std::ops::Range;
+
 use super::comments::Comments;
 use super::decoded::{self, Decoder, first_line};
 use super::delimiter::{self, DELIMITERS};
@@ -48,6 +50,14 @@ impl Rows for Plain {
         }
         self.text.skip(offset);
         Ok(())
+    }
+
+    fn keep_to(&mut self, bytes: &Range<u64>, lines_before: u64) -> Result<Option<u64>> {
+        self.text.keep_to(bytes, lines_before)
+    }
+
+    fn lines_if_whole(&self) -> Option<u64> {
+        self.text.lines_if_whole()
     }
 
     fn next(&mut self, size: usize, spare: Vec<u8>) -> Result<Option<Piece>> {

@@ -9,6 +9,7 @@ use cobasket_memory::{Lease, Shortage};
 
 use crate::error::{Result, unreadable};
 use crate::files::InputFile;
+use crate::store::Opened;
 
 /// Enough bytes for the signature of any format. That of tar lies furthest in.
 const HEAD_BYTES: usize = 264;
@@ -17,7 +18,8 @@ const HEAD_BYTES: usize = 264;
 pub(super) struct Stream {
     pub bytes: Box<dyn Read + Send>,
     pub head: Vec<u8>,
-    pub is_compressed: bool,
+    /// The same bytes by range, unless the file is compressed or a pipe.
+    pub stored: Option<Opened>,
     pub progress: Progress,
 }
 
@@ -45,15 +47,17 @@ impl Read for Counted {
 impl Stream {
     pub fn open(file: &InputFile) -> io::Result<Self> {
         let progress = Progress::default();
-        let raw = Self::peek(Counted(file.open()?, progress.clone()), progress)?;
+        let stored = file.open_stored()?;
+        let bytes = stored.as_ref().map_or_else(|| file.open(), |it| Ok(Box::new(it.from(0))))?;
+        let raw = Self::peek(Counted(bytes, progress.clone()), progress)?;
         let bytes: Box<dyn Read + Send> = match raw.head[..] {
             [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(raw.bytes)),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 Box::new(zstd::Decoder::new(raw.bytes)?)
             }
-            _ => return Ok(raw),
+            _ => return Ok(Self { stored, ..raw }),
         };
-        Ok(Self { is_compressed: true, ..Self::peek(bytes, raw.progress)? })
+        Self::peek(bytes, raw.progress)
     }
 
     /// The whole file in memory, for a format that is read from its end.
@@ -80,7 +84,7 @@ impl Stream {
         bytes.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
         Ok(Self {
             head: head.clone(),
-            is_compressed: false,
+            stored: None,
             bytes: Box::new(Cursor::new(head).chain(bytes)),
             progress,
         })

@@ -1,17 +1,20 @@
 //! Decodes a stream and cuts it at record boundaries.
 
 use std::io::Read;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cobasket_common::message;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::line_range::LineRange;
 use super::stream::{Progress, Stream};
 use crate::chunk::{Chunk, Origin};
 use crate::error::{InputError, Result, unreadable};
 use crate::files::InputFile;
 use crate::limits::RECORD_BYTES;
+use crate::store::Opened;
 use crate::syntax::{Fault, as_utf8, line_breaks};
 
 /// UTF-8 text, read a run of whole records at a time.
@@ -30,6 +33,19 @@ pub(super) struct Text {
     finished: bool,
     /// The comment lines that were consumed since the last chunk.
     pub comments: u64,
+    /// The file by range, if its bytes are the text as it stands.
+    stored: Option<Opened>,
+    /// The offset in that file of what is pending, until a chunk is taken.
+    offset: u64,
+    part: Option<PartOfText>,
+}
+
+/// What is known of the range that the text is kept to.
+struct PartOfText {
+    first_line: u64,
+    /// The file goes on after it.
+    is_followed: bool,
+    is_ragged: bool,
 }
 
 impl Text {
@@ -52,7 +68,31 @@ impl Text {
             ended: false,
             finished: false,
             comments: 0,
+            stored: stream.stored.filter(|_| decoding.is_none()),
+            offset: Encoding::for_bom(&stream.head).map_or(0, |(_, length)| length as u64),
+            part: None,
         })
+    }
+
+    /// As [`Rows::keep_to`](super::Rows::keep_to).
+    pub fn keep_to(&mut self, bytes: &Range<u64>, lines_before: u64) -> Result<Option<u64>> {
+        let Some(stored) = &self.stored else { return Ok(None) };
+        let end = bytes.end.min(stored.size());
+        if *bytes != (0..u64::MAX) {
+            let lines = LineRange::new(stored, self.offset, bytes);
+            self.source = Box::new(lines.map_err(|error| unreadable(&error))?);
+            (self.pending, self.ended) = (Vec::new(), false);
+            self.line = self.line.saturating_add(lines_before);
+            self.comments = if bytes.start == 0 { self.comments } else { 0 };
+            let is_followed = end < stored.size();
+            self.part = Some(PartOfText { first_line: self.line, is_followed, is_ragged: false });
+        }
+        Ok(Some(end.saturating_sub(bytes.start)))
+    }
+
+    /// As [`Rows::lines_if_whole`](super::Rows::lines_if_whole).
+    pub fn lines_if_whole(&self) -> Option<u64> {
+        self.part.as_ref().map_or(Some(0), |it| (!it.is_ragged).then(|| self.line - it.first_line))
     }
 
     /// Gives a fault its file and line. Its offset counts from the first byte not yet consumed.
@@ -63,6 +103,7 @@ impl Text {
     /// Consumes bytes that have been peeked at.
     pub fn skip(&mut self, length: usize) {
         self.line += line_breaks(&self.pending[..length]);
+        self.offset += length as u64;
         self.pending.drain(..length);
     }
 
@@ -179,8 +220,13 @@ impl Text {
         if self.finished {
             return Ok(None);
         }
-        let end = self.measure(size, last_record_end)?;
+        let end = self.measure(size, &last_record_end)?;
         self.finished = self.ended && end == self.pending.len();
+        let mut is_last = self.finished;
+        if let Some(part) = self.part.as_mut().filter(|it| is_last && it.is_followed) {
+            let rest = &self.pending[last_record_end(&self.pending).unwrap_or(0)..];
+            (part.is_ragged, is_last) = (!rest.trim_ascii().is_empty(), false);
+        }
         spare.clear();
         spare.extend_from_slice(&self.pending[end..]);
         let mut bytes = std::mem::replace(&mut self.pending, spare);
@@ -191,7 +237,7 @@ impl Text {
             bytes,
             first_line,
             source_bytes: self.progress.take(),
-            is_last: self.finished,
+            is_last,
             comments: std::mem::take(&mut self.comments),
         }))
     }

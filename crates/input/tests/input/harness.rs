@@ -5,7 +5,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use cobasket_input::{Block, InputError, Loaded, Loader, ReadOptions, Reader};
+use cobasket_input::{
+    Block, InputError, Loaded, Loader, PartReader, Patience, ReadOptions, Reader, SharedRequest,
+};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -82,6 +84,14 @@ impl Folder {
         shards: usize,
     ) -> Result<Baskets, String> {
         let loaded = (self.open(arguments)).and_then(|reader| load(reader, size, shards));
+        // Workers that read their own parts must find the same. Which of several faults they meet
+        // first may differ.
+        if size < 1 << 10 {
+            let shared = self
+                .open(arguments)
+                .and_then(|it| load_shared(it, shards + size % 3, size.is_multiple_of(2)));
+            assert_eq!(shared.as_ref().ok(), loaded.as_ref().ok(), "{arguments}: {shared:?}");
+        }
         let prefix = format!("{}{}", self.path().display(), std::path::MAIN_SEPARATOR);
         loaded.map_err(|error| error.to_string().replace(&prefix, ""))
     }
@@ -127,6 +137,34 @@ pub fn load(reader: Reader, size: usize, shards: usize) -> Result<Baskets, Input
         all.extend(unpack(&loader.finish()?));
     }
     assert!(all.is_empty() || total == Some(dealt.into_inner()));
+    Ok(sorted(all))
+}
+
+/// As a cluster on shared storage would. If it `loses_all`, each slice is loaded by a worker that
+/// has surveyed nothing.
+pub fn load_shared(reader: Reader, workers: usize, loses_all: bool) -> Result<Baskets, InputError> {
+    const SLICES_EACH: usize = 3;
+    let new = || PartReader::new(None, Patience::default()).unwrap();
+    let ask = |worker: &mut PartReader, request: &SharedRequest, loader: &Loader| {
+        let request = serde_json::from_slice(&serde_json::to_vec(request).unwrap()).unwrap();
+        let mut reply = worker.answer(&request, loader, &|error| error.message())?;
+        reply.fault.take().map_or(Ok(reply), |fault| Err(InputError::new(fault)))
+    };
+    let part_bytes = reader.total_bytes().unwrap() / (workers as u64 + 1);
+    let mut division = reader.divide_into(part_bytes, workers, &Patience::default())?;
+    let mut readers: Vec<PartReader> = (0..workers).map(|_| new()).collect();
+    while let requests @ [_, ..] = &division.surveys(workers, workers * SLICES_EACH)?[..] {
+        for (worker, request) in readers.iter_mut().zip(requests) {
+            division.record(request, ask(worker, request, &Loader::default())?).unwrap();
+        }
+    }
+    let mut all = Vec::new();
+    for (place, reader) in readers.into_iter().enumerate() {
+        let (loader, slices) = (Loader::default(), place * SLICES_EACH..(place + 1) * SLICES_EACH);
+        let request = division.load(&Vec::from_iter(slices));
+        ask(&mut if loses_all { new() } else { reader }, &request, &loader)?;
+        all.extend(unpack(&loader.finish()?));
+    }
     Ok(sorted(all))
 }
 

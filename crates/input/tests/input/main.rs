@@ -11,4 +11,5 @@ mod harness;
 mod layouts;
 mod named;
 mod same_baskets;
+mod shared;
 mod writers;

@@ -7,7 +7,7 @@ use cobasket_common::{
     BreakdownRequest, Derivation, Edge, Itemsets, LabelIndex, MAX_ITEMS, Recoding, RunId,
     Selection, Term,
 };
-use cobasket_input::{Block, ReadOptions};
+use cobasket_input::{Block, ReadOptions, SharedRequest};
 use cobasket_proto::run_request::Step;
 use cobasket_proto::{self as proto, BasketsPart, BlockPart, Malformed, RunRequest, Start};
 use tonic::Status;
@@ -33,6 +33,8 @@ pub enum Command {
     Parse(Block),
     /// In place of blocks, read the files that match a pattern.
     ReadOwnFiles(String, Box<ReadOptions>),
+    /// In place of blocks, read parts of files that the coordinator can open too.
+    ReadShared(Box<SharedRequest>),
     /// End the loading, and send the labels with their counts.
     EndInput,
     /// Count the values of numeric columns.
@@ -68,6 +70,7 @@ enum Turn {
     InBlock(Vec<u8>),
     AfterBlock,
     AfterOwnFiles,
+    InShared(Vec<u8>),
     Loaded,
     InEdges(Vec<Edge>),
     InDerivation(Derivation),
@@ -97,6 +100,7 @@ impl Turn {
     fn open(self, step: &Step) -> Turn {
         match (self, step) {
             (Turn::Started | Turn::AfterBlock, Step::Block(_)) => Turn::InBlock(Vec::new()),
+            (Turn::Started, Step::Shared(_)) => Turn::InShared(Vec::new()),
             (Turn::Loaded, Step::Edges(_)) => Turn::InEdges(Vec::new()),
             (Turn::Loaded, Step::Derivation(_)) => Turn::InDerivation(Derivation::default()),
             (Turn::Loaded, Step::Labels(_) | Step::Recode(_) | Step::Pack(_)) => {
@@ -117,6 +121,7 @@ impl Turn {
                 let options = serde_json::from_str(&options).map_err(|_| Malformed)?;
                 (Turn::AfterOwnFiles, Some(Command::ReadOwnFiles(glob, options)))
             }
+            (Turn::InShared(json), Step::Shared(part)) => add_to_shared(json, &part)?,
             (Turn::Started | Turn::AfterBlock | Turn::AfterOwnFiles, Step::EndOfInput(_)) => {
                 (Turn::Loaded, Some(Command::EndInput))
             }
@@ -226,6 +231,23 @@ fn add_to_block(mut earlier: Vec<u8>, part: BlockPart) -> Result<(Turn, Option<C
         }
     };
     Ok((Turn::AfterBlock, Some(Command::Parse(Block { header, bytes }))))
+}
+
+fn add_to_shared(
+    mut json: Vec<u8>,
+    part: &proto::SharedPart,
+) -> Result<(Turn, Option<Command>), Status> {
+    at_most(
+        affordable(MAX_BLOCK_BYTES, 16),
+        json.len() + part.json.len(),
+        "bytes that name parts of files",
+    )?;
+    json.extend_from_slice(&part.json);
+    if !part.last {
+        return Ok((Turn::InShared(json), None));
+    }
+    let request = serde_json::from_slice(&json).map_err(|_| Malformed)?;
+    Ok((Turn::Started, Some(Command::ReadShared(request))))
 }
 
 /// Limits the terms, since indexing those of a column takes quadratic time and memory.

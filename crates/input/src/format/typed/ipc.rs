@@ -1,6 +1,5 @@
 //! Arrow IPC files, also known as Feather, and streams.
 
-use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 
 use arrow_array::RecordBatch;
@@ -15,11 +14,9 @@ use crate::guard::guarded;
 const FORMAT: &str = "Arrow";
 
 pub(in crate::format) fn open_file(file: &InputFile, mut stream: Stream) -> Result<Source> {
-    match file.size {
-        Some(size) if !stream.is_compressed => {
-            open_stored(file, File::open(&file.path).map_err(|error| unreadable(&error))?, size)
-        }
-        _ => open_stored(file, Cursor::new(stream.read_all()?), stream.progress.take()),
+    match &stream.stored {
+        Some(stored) => open_stored(file, stored.from(0), stored.size()),
+        None => open_stored(file, Cursor::new(stream.read_all()?), stream.progress.take()),
     }
 }
 

@@ -15,6 +15,7 @@ mod timestamps;
 mod values;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -46,6 +47,9 @@ const SAMPLE_BYTES: usize = 4 << 20;
 /// About what a cell takes in a sample.
 const CELL_BYTES: usize = 12;
 
+/// The rows in a [stretch](Rows::stretch). Batches will not do, as their size goes by the memory.
+const STRETCH_ROWS: u64 = 4096;
+
 /// Gives record batches in order.
 trait Batches: Send {
     /// The next batch, with the stored bytes that it stands for.
@@ -54,6 +58,12 @@ trait Batches: Send {
     /// Starts again with only these leaves, if that saves work. Says whether it did.
     fn narrow(&mut self, _leaves: &[usize]) -> Result<bool> {
         Ok(false)
+    }
+
+    /// From the next [`narrow`](Self::narrow) on, keeps to the groups of rows that lie in a range of
+    /// bytes, if it can. Returns the rows before them, and their bytes.
+    fn keep_to(&mut self, _bytes: &Range<u64>) -> Option<(u64, u64)> {
+        None
     }
 
     fn may_be_negative(&self, _leaf: usize) -> bool {
@@ -89,6 +99,7 @@ fn source(
         fast_path: None,
         waiting: VecDeque::new(),
         rows_fetched: 0,
+        rows_taken: None,
     };
     let format = if file.delta.is_some() { "a Delta table" } else { format };
     let metadata = schema.metadata().iter().map(|(key, it)| (key.clone(), it.clone())).collect();
@@ -130,6 +141,8 @@ struct TypedRows {
     /// Rows that have been fetched and not taken.
     waiting: VecDeque<Slice>,
     rows_fetched: u64,
+    /// Counted only where pieces must keep to stretches.
+    rows_taken: Option<u64>,
 }
 
 impl TypedRows {
@@ -238,6 +251,18 @@ impl Rows for TypedRows {
         self.leaves.iter().map(integer).collect()
     }
 
+    fn keep_to(&mut self, bytes: &Range<u64>, _: u64) -> Result<Option<u64>> {
+        self.rows_taken = Some(0);
+        let Some((rows_before, size)) = self.batches.keep_to(bytes) else { return Ok(None) };
+        self.narrow(&self.used.clone())?;
+        self.rows_fetched = rows_before;
+        Ok(Some(size))
+    }
+
+    fn stretch(&self) -> Option<u64> {
+        self.rows_taken.map(|rows| rows / STRETCH_ROWS)
+    }
+
     fn next(&mut self, size: usize, spare: Vec<u8>) -> Result<Option<Piece>> {
         if self.waiting.is_empty() && !self.fetch()? {
             return Ok(None);
@@ -245,7 +270,10 @@ impl Rows for TypedRows {
         let (rest, fast_path) = (&mut self.waiting[0], self.fast_path.clone());
         let row_bytes =
             fast_path.as_ref().map_or_else(|| rest.row_bytes(), |it| it.row_bytes(rest));
-        let slice = rest.take(((size as f64 / row_bytes) as usize).max(1));
+        let most =
+            self.rows_taken.map_or(usize::MAX, |it| (STRETCH_ROWS - it % STRETCH_ROWS) as usize);
+        let slice = rest.take(((size as f64 / row_bytes) as usize).clamp(1, most));
+        self.rows_taken = self.rows_taken.map(|rows| rows + slice.rows.len() as u64);
         if rest.rows.is_empty() {
             self.waiting.pop_front();
         }
