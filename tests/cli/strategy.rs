@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::workers::{self, Worker};
-use crate::support::{Folder, line};
+use crate::support::workers::{self, Tripwire, Worker};
+use crate::support::{Folder, Run, line};
 
 /// Few items and many itemsets, so that a level has more members than there are items.
 fn dense() -> Folder {
@@ -69,6 +69,8 @@ fn the_baskets_of_stores_are_only_counted() {
     assert_eq!(folder.json("run.json")["strategy"], "counts");
     let refused = folder.run(&format!("{command} --strategy search"));
     refused.fails(2, &["never leave their stores", "--strategy counts"]);
+    let variables = [("COBASKET_STRATEGY", "search"), ("COBASKET_SHARED_STORAGE", "1")];
+    Run::from(folder.command(&command).envs(variables).output().unwrap()).ok();
 }
 
 #[test]
@@ -81,4 +83,17 @@ fn the_limit_on_results_holds_to_the_last_one() {
         assert_eq!(run(all).ok(), format!("{all}\n"));
         run(all - 1).fails(1, &["--max-results"]);
     }
+}
+
+#[test]
+fn a_search_outlives_both_a_worker_and_its_input() {
+    let (folder, [kept, lost]) = (dense(), [(); 2].map(|()| Worker::start()));
+    let command = "itemsets in.dat --min-count 12 --closed";
+    let (expected, wire) = (folder.run(command).ok(), Tripwire::new(&lost, 20_000));
+    let workers = format!("--strategy search --workers {},{}", wire.address, kept.address);
+    let coordinator = folder.command(&format!("{command} {workers}")).spawn().unwrap();
+    wire.cut_after(|| (drop(lost), std::fs::remove_file(folder.path("in.dat")).unwrap()));
+    let run = Run::from(coordinator.wait_with_output().unwrap());
+    run.says(&["lost worker"]);
+    assert!(run.ok() == expected);
 }

@@ -58,11 +58,11 @@ class Run:
 def cluster(setting: Setting) -> Findings:
     two, many, failures = [], [], []
     for workload in _workloads(setting):
-        ways = {(0, ""): ["--threads", "2"]}
+        # No way is given `--threads`, which would bind the coordinator's writing too.
+        ways: dict[tuple[int, str], list[str]] = {(0, ""): []}
         for count, strategy in ((count, it) for count in (2, MANY) for it in STRATEGIES):
             if strategy != "search" or count * workload.millions <= MOST_COPIED_MILLIONS:
-                how = ["--local-workers", str(count), "--threads", "1", "--strategy", strategy]
-                ways[count, strategy] = how
+                ways[count, strategy] = ["--local-workers", str(count), "--strategy", strategy]
         command = [str(setting.cobasket.binary), "itemsets", *workload.arguments]
         command += ["--format", "fimi", "--max-results", str(10**12)]
         if len({_digest([*command, *how]) for how in ways.values()}) > 1:

@@ -21,6 +21,9 @@ use super::traffic::TrafficCounter;
 /// Messages that may wait in each direction.
 const QUEUE: usize = 4;
 
+/// How often a long wait asks whether the run has been stopped.
+const TICK: Duration = Duration::from_millis(100);
+
 pub(super) struct Call<Q, A> {
     /// Dropped before `requests`, so that closing the call is not mistaken for a lost worker.
     replies: Mutex<mpsc::Receiver<A>>,
@@ -143,6 +146,22 @@ impl<Q: prost::Message, A: Reply> Call<Q, A> {
 
     pub fn receive(&self) -> Result<A, Fault> {
         let reply = self.replies.lock().expect("receiving does not panic").blocking_recv();
+        self.or_ending(reply)
+    }
+
+    /// As [`receive`](Self::receive), for a reply so slow that the run may be stopped meanwhile.
+    pub fn receive_unless(&self, is_stopped: &dyn Fn() -> bool) -> Result<A, Fault> {
+        let mut replies = self.replies.lock().expect("receiving does not panic");
+        while !is_stopped() {
+            let reply = async { tokio::time::timeout(TICK, replies.recv()).await };
+            if let Ok(reply) = self.peer().context.runtime.block_on(reply) {
+                return self.or_ending(reply);
+            }
+        }
+        Err(Error::Stopped.into())
+    }
+
+    fn or_ending(&self, reply: Option<A>) -> Result<A, Fault> {
         // If no ending was recorded, the run is over and its runtime has dropped the relay.
         reply.ok_or_else(|| self.check().err().unwrap_or(Fault::Lost))
     }

@@ -49,8 +49,8 @@ pub(super) trait Link: Send + Sync {
 
 /// What a worker is asked when the search is divided, and not the baskets.
 pub(super) trait Sharing: Sync {
-    /// The shard's baskets, in item ids.
-    fn pack(&self, recoding: &Recoding) -> Result<Vec<Bundle>, Fault>;
+    /// The shard's baskets, in item ids. To `keep` them makes them its next copy, and returns none.
+    fn pack(&self, recoding: &Recoding, keep: bool) -> Result<Vec<Bundle>, Fault>;
 
     /// Sends a plan, and waits until the worker can search. With no `bundles`, it keeps its last copy.
     fn brief(&self, bundles: &[Bundle], plan: Bytes) -> Result<(), Fault>;

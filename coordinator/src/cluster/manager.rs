@@ -4,14 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cobasket_common::{Error, Selection, message};
-use cobasket_input::Vocabulary;
+use cobasket_input::{SharedRequest, Vocabulary};
 use cobasket_patterns::Observer;
 use cobasket_search::Fault;
 
 use super::balance::StragglerWatch;
 use super::link::all_at_once;
-use super::peer::named;
+use super::peer::{Peer, named};
 use super::pool::WorkerPool;
+use super::remote::Remote;
 use super::shard::{ReplayLog, Shard, Totals};
 use super::supply::{Arrival, Need, Supply, loads};
 
@@ -103,6 +104,22 @@ impl ShardManager {
             self.pool.context.tell(&format!("warning: nothing was moved: {error}"));
         });
         moved.ok()
+    }
+
+    /// An empty shard on a worker, and the request that fills it from shared storage.
+    pub fn open_whole(&mut self, peer: &Arc<Peer>) -> Result<(Remote, SharedRequest), Fault> {
+        let request = self.supply.request_for_all().expect("the storage is shared");
+        Ok((self.pool.open_shards(std::slice::from_ref(peer)).remove(0)?, request))
+    }
+
+    /// Takes on a shard that must hold all the baskets of the first load.
+    pub fn adopt_whole(&mut self, arrival: Arrival) -> Result<Arc<Shard>, Fault> {
+        let whole = [Arc::new(self.adopt(vec![arrival])?.pop().ok_or(Fault::Lost)?)];
+        if self.totals != Some(Totals::of_shards(self.labels.labels().len(), &whole)) {
+            return Err(self.other_baskets().into());
+        }
+        let [whole] = whole;
+        Ok(whole)
     }
 
     fn complete(

@@ -5,9 +5,9 @@
 
 mod balance;
 mod call;
+mod copy;
 mod dealt;
 mod discovery;
-mod division;
 mod embedded;
 mod filter;
 mod greeting;
@@ -23,12 +23,13 @@ mod searchers;
 mod shard;
 mod shared;
 mod stores;
+mod strategy;
 mod streams;
 mod supply;
 mod traffic;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use cobasket_common::{Count, Derivation, Error, RunId, Selection};
 use cobasket_input::{Account, Labels, Patience, ReadOptions, Reader};
@@ -43,7 +44,6 @@ pub(crate) use shard::Totals;
 pub(crate) use streams::CountStreams;
 
 use dealt::Dealt;
-use division::Division;
 use embedded::Embedded;
 use link::all_at_once;
 use listing::Contents;
@@ -52,6 +52,7 @@ use pool::WorkerPool;
 use shard::{ReplayLog, Shard};
 use shared::Shared;
 use stores::Stores;
+use strategy::Chooser;
 use supply::Supply;
 use traffic::TrafficCounter;
 
@@ -85,8 +86,10 @@ pub struct Cluster {
     shards: Mutex<Shards>,
     /// Goes up whenever `shards` is replaced.
     generation: AtomicUsize,
+    /// Shards that each hold every basket, which workers have read in order to search them.
+    whole_shards: Mutex<Shards>,
     log: ReplayLog,
-    division: Division,
+    chooser: Chooser,
     traffic: Arc<TrafficCounter>,
     workers: Workers,
 }
@@ -121,14 +124,14 @@ impl Cluster {
         let capacities: Vec<_> = pool.peers.iter().map(|peer| peer.capacity).collect();
         let (pace, traffic) = (Pace::remote(&capacities), pool.context.traffic.clone());
         let strategy = if workers.hold_the_data { Strategy::Counts } else { workers.strategy };
-        let division = Division::new(strategy, capacities);
-        Ok(Cluster { traffic, division, ..Cluster::new(run, pace, Workers::Gathered(Some(pool))) })
+        let chooser = Chooser::new(strategy, capacities);
+        Ok(Cluster { traffic, chooser, ..Cluster::new(run, pace, Workers::Gathered(Some(pool))) })
     }
 
     fn new(run: RunId, pace: Pace, workers: Workers) -> Cluster {
-        let (shards, generation, log, traffic) = Default::default();
-        let division = Division::new(Strategy::Counts, Vec::new());
-        Cluster { run, pace, shards, generation, log, division, traffic, workers }
+        let (shards, generation, whole_shards, log, traffic) = Default::default();
+        let chooser = Chooser::new(Strategy::Counts, Vec::new());
+        Cluster { run, pace, shards, generation, whole_shards, log, chooser, traffic, workers }
     }
 
     /// Has the workers load their shards. It is called once, before any other request.
@@ -149,6 +152,7 @@ impl Cluster {
                 totals = Totals::of_shards(labels.len(), &shards);
             }
             (Workers::Gathered(pool), source) => {
+                let is_shared = matches!(source, Source::Shared { .. });
                 let pool = *pool.take().expect("it is loaded once");
                 let supply: Box<dyn Supply> = match source {
                     Source::Files(reader) => Box::new(Dealt::new(reader, pool.peers.len())?),
@@ -164,6 +168,9 @@ impl Cluster {
                 (account, own_files) = (manager.supply.account(), manager.supply.own_files());
                 labels = manager.labels.labels().clone();
                 totals = manager.totals.clone().expect("loading adds them up");
+                if is_shared {
+                    self.chooser.share(&totals);
+                }
                 self.workers = Workers::Loaded(Box::new(manager.into()));
             }
             _ => {
@@ -178,10 +185,14 @@ impl Cluster {
 
     /// Replaces the lost shards after `tries` tries of a step, unless another count stream has.
     fn recover(&self, tries: usize) -> Result<(), Error> {
-        let Workers::Loaded(manager) = &self.workers else { unreachable!("no worker to lose") };
-        let mut manager = manager.lock().expect("recovery does not panic");
+        let mut manager = self.manager();
         self.publish(manager.recover(self.shards(), &self.log, tries)?);
         Ok(())
+    }
+
+    fn manager(&self) -> MutexGuard<'_, ShardManager> {
+        let Workers::Loaded(manager) = &self.workers else { unreachable!("no remote worker") };
+        manager.lock().expect("recovery does not panic")
     }
 
     /// Lets recovery be tried again after it has failed.

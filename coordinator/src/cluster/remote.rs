@@ -72,10 +72,15 @@ impl Remote {
     }
 
     /// In place of blocks, has the worker read parts of shared files.
-    pub fn read_shared(&self, request: &SharedRequest) -> Result<SharedReply, Fault> {
+    pub fn read_shared(
+        &self,
+        request: &SharedRequest,
+        is_stopped: &dyn Fn() -> bool,
+    ) -> Result<SharedReply, Fault> {
         let json = serde_json::to_vec(request).expect("a request is plain data");
         self.send(proto::shared_parts(json).map(Step::Shared))?;
-        let json = self.receive(|reply, json: &mut Vec<u8>| {
+        let next = || self.run.receive_unless(is_stopped);
+        let json = self.gather(next, |reply, json: &mut Vec<u8>| {
             let Reply::Shared(part) = reply else { return Err(Malformed) };
             json.extend_from_slice(&part.json);
             Ok(part.last)
@@ -113,9 +118,17 @@ impl Remote {
         &self,
         append: impl Fn(Reply, &mut T) -> Result<bool, Malformed>,
     ) -> Result<T, Fault> {
+        self.gather(|| self.run.receive(), append)
+    }
+
+    fn gather<T: Default>(
+        &self,
+        next: impl Fn() -> Result<RunReply, Fault>,
+        append: impl Fn(Reply, &mut T) -> Result<bool, Malformed>,
+    ) -> Result<T, Fault> {
         let mut whole = T::default();
         for _ in 0..MAX_PARTS {
-            match self.run.receive()?.step.ok_or(Malformed).and_then(|it| append(it, &mut whole)) {
+            match next()?.step.ok_or(Malformed).and_then(|it| append(it, &mut whole)) {
                 Ok(true) => return Ok(whole),
                 Ok(false) => {}
                 Err(Malformed) => break,
@@ -197,9 +210,9 @@ impl Link for Remote {
 }
 
 impl Sharing for Remote {
-    fn pack(&self, recoding: &Recoding) -> Result<Vec<Bundle>, Fault> {
+    fn pack(&self, recoding: &Recoding, keep: bool) -> Result<Vec<Bundle>, Fault> {
         let (group, outside) = proto::selection_fields(recoding.among);
-        let pack = Step::Pack(proto::Pack { group, outside });
+        let pack = Step::Pack(proto::Pack { group, outside, keep });
         self.send(proto::labels_parts(&recoding.label_of_item).map(Step::Labels).chain([pack]))?;
         let (mut bundles, malformed) = (Bundles::default(), |_| self.holder().malformed());
         loop {

@@ -28,6 +28,7 @@ impl Cluster {
 
     /// Puts derived labels in the place of those that were read.
     pub(crate) fn derive(&mut self, derivation: Derivation) -> Result<(), Error> {
+        self.whole_shards = Default::default();
         self.ask_each(|shard| shard.derive(&derivation))?;
         self.log.derivation = Some(derivation);
         Ok(())
@@ -69,7 +70,7 @@ impl Cluster {
     /// Gives the workers their item ids, and waits until they can count.
     pub(crate) fn recode(&mut self, recoding: Recoding) -> Result<(), Error> {
         self.log.recoding = None;
-        self.division.copy.take();
+        self.chooser.copy.take();
         self.ask_each(|shard| shard.recode(&recoding, &self.log))?;
         self.log.recoding = Some(recoding);
         Ok(())

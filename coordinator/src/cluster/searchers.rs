@@ -1,19 +1,20 @@
 //! Has the workers search, a branch at a time, each in its own copy of all the baskets.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use cobasket_common::{Count, Error, Unit};
 use cobasket_patterns::{Tree, TreeCopy};
-use cobasket_proto::{self as proto, Bundle, SearchRequest, SearchedPart};
+use cobasket_proto::{self as proto, SearchRequest, SearchedPart};
 use cobasket_search::{Assignment, Fault, Plan, Schedule, Trip};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Cluster;
 use super::call::Call;
+use super::copy::BasketCopy;
 use super::link::all_at_once;
 use super::peer::Peer;
 use super::shard::Shard;
@@ -37,18 +38,11 @@ const RANGES_FOR_A_THREAD: u64 = 8;
 /// A range whose first items have fewer baskets than this is not worth a message.
 const LEAST_RANGE: u64 = 1 << 11;
 
-/// The memory that a task needs here, for the parts of a reply.
-const BYTES_FOR_A_TASK: u64 = 8 << 20;
+/// The memory that the parts of a reply may take on their way.
+const BYTES_FOR_A_REPLY: u64 = 8 << 20;
 
 /// The most tasks on one worker, which is within what it takes.
 const MOST_TASKS: usize = 256;
-
-/// All the baskets that are being mined, in item ids.
-pub(super) struct BasketCopy {
-    bundles: Vec<Bundle>,
-    /// The shards whose workers have been sent it.
-    holders: Mutex<Vec<Weak<Shard>>>,
-}
 
 /// What the tasks of one search share.
 struct Searchers<'a> {
@@ -68,9 +62,9 @@ struct Post {
     peer: Arc<Peer>,
     /// Its place among the enlisted.
     place: usize,
-    /// How the sending of the copy and the plan went. That waits for its first branch, so a small
-    /// search troubles few workers.
-    briefing: OnceLock<Result<(), Fault>>,
+    /// The shard that has the copy and the plan. Those wait for its first branch, so a small search
+    /// troubles few workers.
+    briefing: OnceLock<Result<Arc<Shard>, Fault>>,
     has_searched: AtomicBool,
 }
 
@@ -79,22 +73,6 @@ struct Searched {
     report: Vec<u8>,
     tree: Option<Tree>,
     held: Duration,
-}
-
-impl BasketCopy {
-    pub fn new(bundles: Vec<Bundle>) -> BasketCopy {
-        BasketCopy { bundles, holders: Mutex::default() }
-    }
-
-    /// The bundles that the worker of a shard lacks. It is taken to have them from now on.
-    fn lacked_by(&self, shard: &Arc<Shard>) -> &[Bundle] {
-        let mut holders = self.holders.lock().expect("listing does not panic");
-        if holders.iter().any(|holder| holder.as_ptr() == Arc::as_ptr(shard)) {
-            return &[];
-        }
-        holders.push(Arc::downgrade(shard));
-        &self.bundles
-    }
 }
 
 /// What the counts of the first items in a range should add up to.
@@ -130,16 +108,24 @@ impl Searchers<'_> {
                     return;
                 }
                 let tries = if post.has_searched.into_inner() { 1 } else { tries + 1 };
-                self.schedule
-                    .guard(|| self.cluster.recover(tries).map(|()| self.enlist(scope, tries)));
+                match self.cluster.recover(tries) {
+                    Ok(()) => self.enlist(scope, tries),
+                    // The others need only the copy, so the input may well be gone.
+                    Err(_) if self.has_survivors() => {}
+                    Err(error) => self.schedule.fail(error),
+                }
             });
         }
+    }
+
+    fn has_survivors(&self) -> bool {
+        self.enlisted.lock().expect("listing does not panic").iter().any(|peer| !peer.is_lost())
     }
 
     /// Runs a task for each thread of a worker, and spare ones that keep it busy while trees are on
     /// their way. Returns false if the worker was lost.
     fn serve(&self, post: &Post) -> bool {
-        let room = cobasket_memory::limit() / BYTES_FOR_A_TASK / self.cluster.pace.workers;
+        let room = cobasket_memory::limit() / BYTES_FOR_A_REPLY / self.cluster.pace.workers;
         let threads = post.peer.capacity.threads;
         let tasks = (threads + threads.div_ceil(4)).min(room as usize).clamp(1, MOST_TASKS);
         all_at_once(0..tasks, |_| self.schedule.guard(|| self.run_task(post)));
@@ -151,10 +137,9 @@ impl Searchers<'_> {
             (Arc::<TrafficCounter>::default(), None, Instant::now());
         while let Some(assignment) = self.schedule.take(|| false) {
             let waiting = idle.elapsed();
-            let brief =
-                || post.shard.sharing().brief(self.copy.lacked_by(&post.shard), self.plan.clone());
-            let searched = post.briefing.get_or_init(brief).clone().and_then(|()| {
-                let call = call.get_or_insert_with(|| post.shard.sharing().open_search(&traffic));
+            let brief = || self.cluster.brief(&post.shard, self.copy, self.plan.clone());
+            let searched = post.briefing.get_or_init(brief).clone().and_then(|shard| {
+                let call = call.get_or_insert_with(|| shard.sharing().open_search(&traffic));
                 call.send(proto::branch_parts(assignment.to_bytes(), self.turn(&post.peer)))?;
                 self.receive(call, &assignment)
             });

@@ -91,6 +91,10 @@ impl Shard {
         self.peer().map_or(embedded::ADDRESS, |peer| peer.name())
     }
 
+    pub fn is_on(&self, peer: &Arc<Peer>) -> bool {
+        self.peer().is_some_and(|own| Arc::ptr_eq(own, peer))
+    }
+
     pub fn is_lost(&self) -> bool {
         self.peer().is_some_and(|peer| peer.is_lost())
     }
@@ -172,7 +176,12 @@ impl Shard {
     }
 
     pub fn pack(&self, recoding: &Recoding, log: &ReplayLog) -> Result<Vec<Bundle>, Fault> {
-        self.sharing().pack(&self.own_recoding(recoding, log))
+        self.sharing().pack(&self.own_recoding(recoding, log), false)
+    }
+
+    /// Makes its own baskets its worker's next copy.
+    pub fn pack_in_place(&self, recoding: &Recoding, log: &ReplayLog) -> Result<(), Fault> {
+        self.sharing().pack(&self.own_recoding(recoding, log), true).map(drop)
     }
 
     pub fn sharing(&self) -> &dyn Sharing {

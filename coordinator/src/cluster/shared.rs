@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use cobasket_common::{Error, message};
-use cobasket_input::{Account, Division, Patience, Reader, SharedReply, SharedRequest};
+use cobasket_input::{Account, PartMap, Patience, Reader, SharedReply, SharedRequest};
 use cobasket_patterns::{Event, Observer};
 use cobasket_search::Fault;
 
@@ -16,8 +16,9 @@ use super::remote::Remote;
 use super::supply::{Arrival, Need, Supply, loads};
 
 pub(super) struct Shared {
-    division: Division,
+    parts: PartMap,
     slices: usize,
+    patience: Patience,
     /// The bytes that progress has yet to be told of. A part may be surveyed more than once.
     unread: u64,
     /// The hash of each file; empty if none is needed, and `None` until they are known.
@@ -37,7 +38,8 @@ impl Shared {
     ) -> Result<Shared, Error> {
         Ok(Shared {
             unread: reader.total_bytes().unwrap_or(0),
-            division: reader.divide(workers, patience)?,
+            parts: reader.divide(workers, patience)?,
+            patience: patience.clone(),
             slices: workers * SLICES_PER_WORKER,
             hashes: (!needs_hashes).then(Vec::new),
             columns: OnceLock::new(),
@@ -49,13 +51,13 @@ impl Shared {
     /// Has every part surveyed, and every file hashed. Returns false if a worker was lost first.
     fn prepare(&mut self, pool: &mut WorkerPool, observer: Observer<'_>) -> Result<bool, Error> {
         let peers = pool.peers.clone();
-        while let requests = self.division.surveys(peers.len(), self.slices)?
+        while let requests = self.parts.surveys(peers.len(), self.slices)?
             && !requests.is_empty()
         {
             let (replies, mut is_complete) = (self.ask_all(pool, &requests)?, true);
             for ((peer, request), reply) in peers.iter().zip(&requests).zip(replies) {
                 let recorded = reply.ok_or(Fault::Lost).and_then(|reply| {
-                    self.division.record(request, reply).ok_or_else(|| peer.malformed())
+                    self.parts.record(request, reply).ok_or_else(|| peer.malformed())
                 });
                 let bytes = Fault::unless_lost(recorded)?;
                 is_complete &= bytes.is_some();
@@ -68,7 +70,7 @@ impl Shared {
             }
         }
         if self.hashes.is_none() {
-            let replies = self.ask_all(pool, &self.division.hashes(peers.len()))?;
+            let replies = self.ask_all(pool, &self.parts.hashes(peers.len()))?;
             let all: Option<Vec<SharedReply>> = replies.into_iter().collect();
             self.hashes = all.map(|all| all.into_iter().flat_map(|it| it.hashes).collect());
         }
@@ -97,12 +99,7 @@ impl Shared {
 
     fn ask(&self, remote: &Remote, request: &SharedRequest) -> Result<SharedReply, Fault> {
         let name = remote.holder().name();
-        let mut reply = remote.read_shared(request).map_err(|fault| match fault {
-            Fault::Fatal(Error::Input(cause)) => {
-                Error::input(message!("worker {}: {}", name, cause)).into()
-            }
-            other => other,
-        })?;
+        let mut reply = read(remote, request, &*self.patience.is_over)?;
         reply.columns.sort_unstable();
         let (first, columns) =
             self.columns.get_or_init(|| (name.to_owned(), reply.columns.clone()));
@@ -114,7 +111,43 @@ impl Shared {
             ))
             .into());
         }
-        reply.fault.take().map_or(Ok(reply), |fault| Err(Error::Input(fault).into()))
+        unless_faulty(reply)
+    }
+}
+
+/// Fills a shard with baskets that have been read before.
+pub(super) fn load_again(remote: Remote, request: &SharedRequest) -> Result<Arrival, Fault> {
+    read(&remote, request, &|| false).and_then(unless_faulty).map_err(|fault| match fault {
+        Fault::Fatal(error) => as_read_again(error).into(),
+        lost => lost,
+    })?;
+    Ok(Arrival { listing: remote.end_input()?, remote, slices: Vec::new() })
+}
+
+fn read(
+    remote: &Remote,
+    request: &SharedRequest,
+    is_stopped: &dyn Fn() -> bool,
+) -> Result<SharedReply, Fault> {
+    remote.read_shared(request, is_stopped).map_err(|fault| match fault {
+        Fault::Fatal(Error::Input(cause)) => {
+            Error::input(message!("worker {}: {}", remote.holder().name(), cause)).into()
+        }
+        other => other,
+    })
+}
+
+fn unless_faulty(mut reply: SharedReply) -> Result<SharedReply, Fault> {
+    reply.fault.take().map_or(Ok(reply), |fault| Err(Error::Input(fault).into()))
+}
+
+/// What has been read once was sound, so the user's input is not at fault.
+fn as_read_again(error: Error) -> Error {
+    match error {
+        Error::Input(cause) => {
+            Error::Resources(message!("the input cannot be read again: {}", cause))
+        }
+        other => other,
     }
 }
 
@@ -124,7 +157,7 @@ impl Supply for Shared {
     }
 
     fn account(&self) -> Account {
-        self.division.account()
+        self.parts.account()
     }
 
     fn can_move(&self) -> bool {
@@ -133,6 +166,10 @@ impl Supply for Shared {
 
     fn own_files(&self) -> Vec<Vec<u64>> {
         self.hashes.iter().cloned().collect()
+    }
+
+    fn request_for_all(&self) -> Option<SharedRequest> {
+        Some(self.parts.load(&Vec::from_iter(0..self.slices)))
     }
 
     fn load(
@@ -166,18 +203,12 @@ impl Supply for Shared {
             pool.open_shards(&peers).into_iter().zip(shares),
             |(remote, slices)| {
                 let remote = remote?;
-                self.ask(&remote, &self.division.load(&slices))?;
+                self.ask(&remote, &self.parts.load(&slices))?;
                 Ok(Arrival { listing: remote.end_input()?, remote, slices })
             },
         ));
-        // What has been read once was sound, so the user's input is not at fault.
         arrivals
-            .map_err(|error| match error {
-                Error::Input(cause) if self.has_loaded => {
-                    Error::Resources(message!("the input cannot be read again: {}", cause))
-                }
-                other => other,
-            })
+            .map_err(|error| if self.has_loaded { as_read_again(error) } else { error })
             .inspect(|it| {
                 self.has_loaded |=
                     it.iter().map(|it| it.slices.len()).sum::<usize>() == need.slices.len()

@@ -133,7 +133,7 @@ impl Shards for CountStreams<'_> {
 
     fn take_effort(&mut self, total: &mut Effort) {
         self.effort.traffic = self.traffic.take();
-        self.cluster.division.note(self.effort.traffic);
+        self.cluster.chooser.note(self.effort.traffic);
         total.absorb(&mut self.effort);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cobasket_common::Error;
-use cobasket_input::Account;
+use cobasket_input::{Account, SharedRequest};
 use cobasket_patterns::Observer;
 
 use super::balance::Load;
@@ -26,6 +26,11 @@ pub(super) trait Supply: Send {
     /// For each worker that has files of its own, their hashes.
     fn own_files(&self) -> Vec<Vec<u64>> {
         Vec::new()
+    }
+
+    /// What has one worker read every basket, if workers can.
+    fn request_for_all(&self) -> Option<SharedRequest> {
+        None
     }
 
     /// Tries once to load what is needed. A shard whose worker is lost meanwhile is left out.
@@ -60,7 +65,7 @@ pub(super) fn loads(
     size: impl Fn(&Shard) -> usize,
 ) -> Vec<Load> {
     let load = |peer: &Arc<Peer>| {
-        let own = shards.iter().filter(|it| it.peer().is_some_and(|own| Arc::ptr_eq(own, peer)));
+        let own = shards.iter().filter(|shard| shard.is_on(peer));
         (peer.clone(), own.map(|shard| size(shard)).sum())
     };
     pool.peers.iter().map(load).collect()

@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Write;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 use cobasket_memory::{Shortage, Watch, report_overdraft};
@@ -20,6 +20,7 @@ static LEAST_INPUT_FOR_HUGE_PAGES: AtomicU64 = AtomicU64::new(16 << 20);
 const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
 
 static HAD_HUGE_PAGES: OnceLock<bool> = OnceLock::new();
+static ARE_FOR_WORKERS: AtomicBool = AtomicBool::new(false);
 
 static WATCH: OnceLock<Watch> = OnceLock::new();
 
@@ -77,6 +78,19 @@ pub fn choose_page_size(input_bytes: Option<u64>) {
 /// For a run that will take several times the usual memory for its input.
 pub fn use_huge_pages_sooner() {
     LEAST_INPUT_FOR_HUGE_PAGES.store(4 << 20, Relaxed);
+}
+
+/// For a run with workers. Its many threads each touch little memory, and clearing a huge page for
+/// each would be a third of their work.
+pub fn leave_huge_pages_to_workers() {
+    ARE_FOR_WORKERS.store(true, Relaxed);
+}
+
+/// Any local workers have been started by now, and have inherited the page size.
+pub fn note_reading() {
+    if ARE_FOR_WORKERS.swap(false, Relaxed) {
+        allow_huge_pages(false);
+    }
 }
 
 fn is_roomy() -> bool {

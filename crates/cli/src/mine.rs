@@ -11,7 +11,7 @@ use cobasket_patterns::Group;
 
 use crate::args::{MiningArgs, file_or_stdout, target};
 use crate::logging::say;
-use crate::memory::{take_over_process, use_huge_pages_sooner};
+use crate::memory::{leave_huge_pages_to_workers, take_over_process, use_huge_pages_sooner};
 
 /// `has_confidence` is whether one was typed.
 pub fn run(
@@ -37,6 +37,9 @@ pub fn run(
     };
     if query.pairs.is_some() || options.input.reads_receipts() {
         use_huge_pages_sooner();
+    }
+    if options.cluster.has_workers() {
+        leave_huge_pages_to_workers();
     }
     take_over_process(options.cluster.prepare()?)?;
     let mut found = cobasket_core::mine(args.data.data(), options, &query, &outputs, session)?;

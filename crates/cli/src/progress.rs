@@ -78,6 +78,7 @@ impl Reporter for Progress {
     }
 
     fn observe(&self, event: Event<'_>) {
+        crate::memory::note_reading();
         let Some(bar) = &self.bar else { return };
         let is_due = self.is_due(bar);
         match event {

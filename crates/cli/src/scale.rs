@@ -77,9 +77,10 @@ fn draft(
     file.map_err(|error| Error::writing(path.display(), error))
 }
 
-/// The command as it was typed, without the addresses of workers, which a page must not hold.
+/// The command as it was typed, without secrets and the addresses of workers, which a page must not hold.
 fn typed() -> String {
-    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let words = crate::secrets::shown(&Vec::from_iter(std::env::args_os()));
+    let words = words.iter().map(|word| word.to_string_lossy().into_owned());
     let mut words = words.skip_while(|word| word != "scale");
     let mut line = "cobasket".to_owned();
     while let Some(word) = words.next() {

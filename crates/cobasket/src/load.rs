@@ -1,6 +1,7 @@
 //! Starts a run: finds the workers, loads the baskets, and says how they were read.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cobasket_common::{Error, Message, VALUE_UNITS, counted, printable};
@@ -141,6 +142,8 @@ fn read(
     session: &Session,
 ) -> Result<(Loaded, bool), Error> {
     let reporter = &*session.reporter;
+    // The stop counts only until the baskets are loaded. Reading them again may be for another question.
+    let first_stop = Arc::new(session.stop.clone());
     let (source, item_type, can_read_again) = match data {
         Data::OnWorkers(_) if cluster.workers.is_empty() => {
             return Err(Error::input("`--on-workers` needs `--workers`"));
@@ -161,7 +164,9 @@ fn read(
             (Source::OnWorkers { glob: glob.clone(), options: input.clone() }, None, true)
         }
         Data::Here(files) => {
-            let (is_shared, patience) = (cluster.shares(files)?, Patience::of(cluster.wait));
+            let (is_shared, stop) = (cluster.shares(files)?, Arc::downgrade(&first_stop));
+            let is_over = Arc::new(move || stop.upgrade().is_some_and(|stop| stop.is_requested()));
+            let patience = Patience { is_over, ..Patience::of(cluster.wait) };
             input.check()?;
             let reader =
                 Reader::of_listing(Listing::with(files, &patience)?, input)?.until(&session.stop);

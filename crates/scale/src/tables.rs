@@ -114,10 +114,13 @@ pub fn accuracy(forecast: &Forecast) -> String {
     let worst = |figure: fn(&Check) -> Option<Comparison>| {
         forecast.checks.iter().filter_map(figure).map(|it| it.error().abs()).max().unwrap_or(0)
     };
+    let others: [fn(&Check) -> Option<Comparison>; 4] =
+        [|it| it.time, |it| it.bytes, |it| it.rounds, |it| it.worker_memory];
     format!(
-        "On held-out runs, modelled CPU time was off by up to {}% (workers) and {}% (coordinator).",
+        "On held-out runs, modelled CPU time was off by up to {}% (workers) and {}% (coordinator), and other figures by {}%.",
         worst(|check| check.slowest_worker_cpu),
-        worst(|check| check.coordinator_cpu)
+        worst(|check| check.coordinator_cpu),
+        others.map(worst).into_iter().fold(0, i64::max)
     )
 }
 

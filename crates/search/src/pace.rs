@@ -90,7 +90,7 @@ impl Pace {
             threads: workers.iter().map(|worker| worker.threads).sum(),
             tasks: (busy_tasks + spare).min(256),
             level_members: size << 13,
-            level_counts: (size as u64) << 19,
+            level_counts: (1 + 2 * spare as u64).min(8) << 18,
             least_ranges: (busy_tasks * (16 * threads / workers.len().max(1)).clamp(1, 16)) as u64,
             ranges_in_a_level: 2,
             tallies: MAX_CANDIDATES as u64 / 2,

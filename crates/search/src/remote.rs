@@ -23,6 +23,10 @@ use crate::{Goal, Pace, Plan};
 /// highest levels, which are not worth a message, are finished where they are.
 const STEPS_IN_A_TURN: u32 = 16;
 
+/// A turn lasts at least this many times as long as its first step, which whoever takes the rest of
+/// the branch must repeat.
+const LEAST_OVER_FIRST_STEP: u32 = 4;
+
 /// The parts of a [`Plan`] that a worker needs. They are borrowed when sent, and owned when received.
 #[derive(Serialize, Deserialize)]
 struct Terms<Items, Exclusive> {
@@ -113,13 +117,14 @@ impl WorkerPlan {
         if !branch.is_possible(&self.first.items, plan.ids) || branch.depth() >= MAX_LEVELS {
             return Err(Garbled);
         }
-        let (started, cpu, mut due) = (Instant::now(), ThreadTime::now(), turn);
+        let (started, cpu, mut due) = (Instant::now(), ThreadTime::now(), None);
         let most_bytes = cobasket_memory::slice() / 4;
         let mut searcher = Searcher::new(&plan, &self.first);
         let rest = searcher.search(&branch, shards, &mut |_, tree_bytes| {
+            let due = due.get_or_insert_with(|| turn.max(cpu.elapsed() * LEAST_OVER_FIRST_STEP));
             // The CPU's clock is the slower one to read.
-            let is_due = started.elapsed() >= due && cpu.elapsed() >= due;
-            due = due.saturating_add(if is_due { turn / STEPS_IN_A_TURN } else { Duration::ZERO });
+            let is_due = started.elapsed() >= *due && cpu.elapsed() >= *due;
+            *due = due.saturating_add(if is_due { turn / STEPS_IN_A_TURN } else { Duration::ZERO });
             Ok(match (tree_bytes > most_bytes, is_due) {
                 (true, _) => Leave::All,
                 (false, true) => Leave::OneLevel,

@@ -1,9 +1,10 @@
 //! Files, tables and catalogs in an object store.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use cobasket_core::{ClusterOptions, Dataset, Error, LoadOptions, Session};
 use fastrand::Rng;
 
 use super::{LONG, sales};
@@ -267,4 +268,55 @@ fn an_object_that_changes_during_the_run_fails_it() {
         let run = server.run(&format!("itemsets s3://shop/sales {LONG} {place}"));
         run.fails(2, &["s3://shop/sales/a b.csv", "has changed during the run"]);
     }
+}
+
+#[test]
+fn a_commit_that_overtakes_the_listing_of_its_files_is_read_whole() {
+    let (server, query) = (server_with("shop"), "itemsets @shop/delta-overwritten --items items");
+    let answer = server.run(&query.replace('@', "")).ok();
+    let (table, aside) = (server.folder.path("shop/delta-overwritten"), server.folder.path(""));
+    let move_data = |from: &Path, to: &Path| {
+        let files = fs::read_dir(from).unwrap().map(|it| it.unwrap());
+        for file in files.filter(|it| it.path().extension().is_some_and(|it| it == "parquet")) {
+            fs::rename(file.path(), to.join(file.file_name())).unwrap();
+        }
+    };
+    move_data(&table, &aside);
+    server.meddle(move |request| {
+        if request.path.ends_with(".json") {
+            move_data(&aside, &table);
+        }
+        Fate::Serve
+    });
+    assert_eq!(server.run(&query.replace('@', "s3://")).ok(), answer);
+}
+
+#[test]
+fn a_web_server_is_dealt_to_workers_that_have_no_data() {
+    let (server, pool) = (server_with("public"), [workers::Worker::start()]);
+    let query = format!("itemsets {}/public/sales/a%20b.csv {LONG}", server.url);
+    let run = server.run(&format!("{query} {}", workers::option(&pool)));
+    assert_eq!(run.ok(), server.run(&query).ok());
+}
+
+#[test]
+fn a_stop_ends_a_load_that_waits_for_its_workers() {
+    let (server, session) = (Server::start(), Session::default());
+    server.folder.write("public/a.txt", "tea,jam\n".repeat(100));
+    let worker = server.worker(KEY, &format!("--data {}/public/a.txt", server.url));
+    let (stop, mut reads) = (session.stop.clone(), 0);
+    server.meddle(move |request| {
+        // The first is the coordinator's.
+        reads += usize::from(request.bytes > 1);
+        if reads < 2 {
+            return Fate::Serve;
+        }
+        stop.request();
+        Fate::Silence
+    });
+    let workers = vec![worker.address.clone()];
+    let cluster = ClusterOptions { workers, shared_storage: true, ..Default::default() };
+    let url = PathBuf::from(format!("{}/public/a.txt", server.url));
+    let loaded = Dataset::load(url, &LoadOptions { cluster, ..Default::default() }, &session);
+    assert_eq!(loaded.err(), Some(Error::Stopped));
 }

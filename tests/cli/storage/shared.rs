@@ -68,6 +68,38 @@ fn no_basket_passes_through_the_coordinator_and_the_workers_hold_like_shares() {
 }
 
 #[test]
+fn workers_that_search_read_their_copies_themselves() {
+    let folder = Folder::new();
+    folder.run("generate --baskets 20K --items 50 --layout long -o in.csv").ok();
+    for more in ["", "--by store"] {
+        let command = format!("rules in.csv --basket basket --item item --min-support 20% {more}");
+        let moved = |storage: &str| {
+            let how = "--local-workers 3 --strategy search --summary run.json";
+            let run = folder.run(&format!("{command} {how} {storage}"));
+            assert_eq!(run.ok(), folder.run(&command).ok());
+            let summary = folder.json("run.json");
+            assert_eq!(summary["strategy"], "search");
+            let passes = summary["passes"].as_array().unwrap().iter();
+            passes.map(|it| it["bytes_received"].as_u64().unwrap()).sum::<u64>()
+        };
+        let (shared, dealt) = (moved("--shared-storage"), moved(""));
+        assert!(shared + 50_000 < dealt, "{shared} against {dealt}");
+    }
+}
+
+#[test]
+fn auto_counts_until_a_copy_would_be_cheaper_and_loses_nothing_in_the_change() {
+    let folder = Folder::new();
+    folder.run("generate --baskets 50K --items 2000 -o in.dat").ok();
+    for (least, strategy) in [(2000, "counts"), (7, "both")] {
+        let command = format!("itemsets in.dat --min-count {least} --closed");
+        let how = "--local-workers 2 --shared-storage --summary run.json";
+        assert!(folder.run(&format!("{command} {how}")).ok() == folder.run(&command).ok());
+        assert_eq!(folder.json("run.json")["strategy"], strategy);
+    }
+}
+
+#[test]
 fn a_key_in_two_files_is_refused_as_it_is_embedded() {
     let rng = &mut Rng::with_seed(1);
     let folder = Folder::with("t/jan.csv", sales(rng, 0..900, 0));

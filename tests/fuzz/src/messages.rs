@@ -48,7 +48,7 @@ impl Worker {
                 let decoder = CountDecoder::new(recoding.label_of_item.len());
                 self.stream = Some((decoder, Counter::new(Arc::new(shard))));
             }
-            Some(Command::Pack(recoding)) => {
+            Some(Command::Pack(recoding) | Command::PackInPlace(recoding)) => {
                 self.bundles.whole = self.loaded.pack(&recoding).ok()?
             }
             Some(Command::Keep(part)) => self.bundles.push(&part).ok()?.ok()?,

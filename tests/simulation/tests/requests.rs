@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use cobasket_common::{Candidate, Count, Derivation, Edge, MAX_ITEMS, Request, Term, Trapezoid};
 use cobasket_coordinator::{Connection, Replies};
+use cobasket_input::Reader;
 use cobasket_proto::run_reply::Step as Reply;
 use cobasket_proto::run_request::Step;
 use cobasket_proto::{self as proto, CountRequest, RunReply, RunRequest, count_request};
@@ -228,10 +229,15 @@ async fn a_store_sends_no_basket_whatever_it_is_asked() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.txt"), "{a,b}{a,c}").unwrap();
     let own = proto::ReadOwnFiles { glob: "*".to_owned(), options: "{}".to_owned() };
-    let pack = Step::Pack(proto::Pack::default());
-    let steps = vec![start(), Step::ReadOwnFiles(own), end_of_input(), labels(3), pack];
-    let refusal = ending(&start_worker(Some(folder.path().to_owned())), steps).await;
-    assert_eq!(refusal.code(), Code::PermissionDenied);
+    let reader = Reader::open(&[folder.path().join("in.txt")], &Default::default()).unwrap();
+    let survey = reader.divide(1, &Default::default()).unwrap().surveys(1, 1).unwrap().remove(0);
+    let shared = proto::shared_parts(serde_json::to_vec(&survey).unwrap()).next().unwrap();
+    for read in [Step::ReadOwnFiles(own), Step::Shared(shared)] {
+        let pack = Step::Pack(proto::Pack::default());
+        let steps = vec![start(), read, end_of_input(), labels(3), pack];
+        let refusal = ending(&start_worker(Some(folder.path().to_owned())), steps).await;
+        assert_eq!(refusal.code(), Code::PermissionDenied);
+    }
 }
 
 #[tokio::test]

@@ -48,7 +48,7 @@ pub async fn serve(
         commands,
         replies: &replies,
         started,
-        is_a_store: false,
+        reads_files: false,
     };
     // No request is read during a long computation, but the replies show a coordinator that goes.
     let outcome = tokio::select! {
@@ -127,8 +127,8 @@ struct Run<'a> {
     commands: Commands,
     replies: &'a Replies<RunReply>,
     started: ProcessTime,
-    /// The baskets are the worker's own, and never leave it.
-    is_a_store: bool,
+    /// The worker read the baskets itself, so they never leave it.
+    reads_files: bool,
 }
 
 impl Run<'_> {
@@ -173,10 +173,11 @@ impl Run<'_> {
                             parsing.spawn(self.held.compute(move |_| (bytes, loader.add(block))));
                         }
                         Command::ReadOwnFiles(glob, options) => {
-                            self.is_a_store = true;
+                            self.reads_files = true;
                             self.read_own_files(glob, *options, loader.clone()).await?;
                         }
                         Command::ReadShared(request) => {
+                            self.reads_files = true;
                             self.read_shared(*request, &mut part_reader, loader.clone()).await?;
                         }
                         Command::EndInput => has_ended = true,
@@ -253,6 +254,13 @@ impl Run<'_> {
                     self.reply(Reply::Ready(Ready {})).await?;
                 }
                 Command::Pack(recoding) => loaded = self.send_baskets(loaded, recoding).await?,
+                Command::PackInPlace(recoding) => {
+                    let packed;
+                    (packed, loaded) =
+                        held.compute(move |_| (loaded.pack(&recoding), loaded)).await?;
+                    bundles.whole = packed?;
+                    self.reply(Reply::Ready(Ready {})).await?;
+                }
                 Command::Keep(part) => {
                     let kept;
                     (kept, bundles) = held.compute(move |_| (bundles.push(&part), bundles)).await?;
@@ -282,7 +290,7 @@ impl Run<'_> {
         mut loaded: LoadedShard,
         recoding: Recoding,
     ) -> Result<LoadedShard, Status> {
-        if self.is_a_store {
+        if self.reads_files {
             return Err(Status::permission_denied("the baskets of its own files never leave it"));
         }
         let (bundles, loaded) =

@@ -1,7 +1,7 @@
 //! The options that say where the work runs.
 
 use cobasket_common::Error;
-use cobasket_input::{Input, has_secret, is_url};
+use cobasket_input::{Input, has_secret, is_in_a_bucket};
 use cobasket_patterns::Strategy;
 
 use super::parse::MAX_PROCESSES;
@@ -53,10 +53,16 @@ pub struct ClusterOptions {
 
 impl ClusterOptions {
     /// Each option, and those whose `COBASKET_*` variables no longer apply when it is given.
-    pub const OVERRIDES: [(&str, &[&str]); 2] = [
+    pub const OVERRIDES: [(&str, &[&str]); 3] = [
         ("local_workers", &["workers", "expect_workers", "credentials"]),
         ("workers", &["local_workers"]),
+        ("on_workers", &["shared_storage", "strategy"]),
     ];
+
+    /// Whether the counting is done by other processes.
+    pub fn has_workers(&self) -> bool {
+        self.local_workers.is_some() || !self.workers.is_empty()
+    }
 
     /// Whether workers are to read these inputs themselves.
     pub(crate) fn shares(&self, inputs: &[Input]) -> Result<bool, Error> {
@@ -67,9 +73,8 @@ impl ClusterOptions {
         )])?;
         // No worker is sent a password or a signature, so such a URL is dealt.
         let is_implied =
-            !has_secret && inputs.iter().all(|it| it.path().is_some_and(|it| is_url(it)));
-        let has_workers = self.local_workers.is_some() || !self.workers.is_empty();
-        Ok(has_workers && (self.shared_storage || is_implied))
+            !has_secret && inputs.iter().all(|it| it.path().is_some_and(|it| is_in_a_bucket(it)));
+        Ok(self.has_workers() && (self.shared_storage || is_implied))
     }
 
     /// Checks the options, sets the memory limit, and returns how many threads a run takes.

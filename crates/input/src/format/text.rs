@@ -223,7 +223,9 @@ impl Text {
         let end = self.measure(size, &last_record_end)?;
         self.finished = self.ended && end == self.pending.len();
         let mut is_last = self.finished;
-        if let Some(part) = self.part.as_mut().filter(|it| is_last && it.is_followed) {
+        // A part's last line ends in a line feed, unless it reaches to the end of the file.
+        let may_be_cut = is_last && self.pending.last().is_none_or(|&byte| byte == b'\n');
+        if let Some(part) = self.part.as_mut().filter(|it| may_be_cut && it.is_followed) {
             let rest = &self.pending[last_record_end(&self.pending).unwrap_or(0)..];
             (part.is_ragged, is_last) = (!rest.trim_ascii().is_empty(), false);
         }

@@ -193,7 +193,7 @@ impl<'a> Lister<'a> {
             let missing =
                 |error| unreadable(&error).at(format!("{}, of a Delta table", path.display()));
             self.check_within(&path)?;
-            let file = InputFile::of_stored(self.store.file(&path).map_err(missing)?);
+            let file = InputFile::of_stored(self.store.logged_file(&path).map_err(missing)?);
             self.listing.files.push(InputFile { folder, delta: Some(delta), ..file });
         }
         if self.listing.files.len() == before {

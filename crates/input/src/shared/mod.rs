@@ -10,7 +10,7 @@
 //! So a basket whose rows straddle parts is whole in one shard, however the rows are ordered. A
 //! worker keeps what it surveyed, so where keys count up it reads little twice.
 
-mod division;
+mod part_map;
 mod parts;
 mod ranks;
 mod served;
@@ -30,7 +30,7 @@ use crate::options::ReadOptions;
 use crate::store::Stamp;
 use ranks::Spread;
 
-pub use division::Division;
+pub use part_map::PartMap;
 pub use parts::PartReader;
 
 /// What a coordinator asks of a worker's [`PartReader`]. It holds names, and no credential.

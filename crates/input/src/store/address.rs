@@ -82,6 +82,11 @@ pub fn is_url(path: &Path) -> bool {
     Address::of(path).is_some()
 }
 
+/// Whether a path stands for something in an object store.
+pub fn is_in_a_bucket(path: &Path) -> bool {
+    Address::of(path).is_some_and(|it| it.service != Service::Web)
+}
+
 /// Whether a path is a URL with a password or a query, which may be a signature.
 pub fn has_secret(path: &Path) -> bool {
     Address::of(path).is_some_and(|it| it.login.is_some() || it.query.is_some())

@@ -123,6 +123,11 @@ impl Bucket {
         }
     }
 
+    /// Asks for an object even if a listing lacked it, as it may be newer than that.
+    pub(super) fn find_afresh(&self, path: &Path) -> io::Result<Stamp> {
+        self.head(&self.key_of(path)?)
+    }
+
     pub(super) fn is_folder(&self, path: &Path) -> io::Result<bool> {
         let key = self.key_of(path)?;
         match self.list(&key) {

@@ -27,7 +27,7 @@ use crate::lock;
 use address::Address;
 use bucket::Bucket;
 
-pub use address::{has_secret, is_url, without_secrets};
+pub use address::{has_secret, is_in_a_bucket, is_url, without_secrets};
 pub(crate) use opened::{Cursor, Opened};
 pub(crate) use root::Root;
 
@@ -202,6 +202,18 @@ impl Store {
         match self {
             Store::Disk => url.to_file_path().ok().filter(|_| url.scheme() == "file"),
             Store::Remote(bucket) => bucket.path_at(url),
+        }
+    }
+
+    /// A file that a table's log names. A commit may have come between the listing of its folder
+    /// and that of the log.
+    pub fn logged_file(&self, path: &Path) -> io::Result<Stored> {
+        match (self.file(path), self) {
+            (Err(error), Store::Remote(bucket)) if error.kind() == io::ErrorKind::NotFound => {
+                let stamp = bucket.find_afresh(path)?;
+                Ok(Stored { store: self.clone(), path: path.to_owned(), stamp })
+            }
+            (found, _) => found,
         }
     }
 

@@ -151,17 +151,17 @@ pub fn load_shared(reader: Reader, workers: usize, loses_all: bool) -> Result<Ba
         reply.fault.take().map_or(Ok(reply), |fault| Err(InputError::new(fault)))
     };
     let part_bytes = reader.total_bytes().unwrap() / (workers as u64 + 1);
-    let mut division = reader.divide_into(part_bytes, workers, &Patience::default())?;
+    let mut parts = reader.divide_into(part_bytes, workers, &Patience::default())?;
     let mut readers: Vec<PartReader> = (0..workers).map(|_| new()).collect();
-    while let requests @ [_, ..] = &division.surveys(workers, workers * SLICES_EACH)?[..] {
+    while let requests @ [_, ..] = &parts.surveys(workers, workers * SLICES_EACH)?[..] {
         for (worker, request) in readers.iter_mut().zip(requests) {
-            division.record(request, ask(worker, request, &Loader::default())?).unwrap();
+            parts.record(request, ask(worker, request, &Loader::default())?).unwrap();
         }
     }
     let mut all = Vec::new();
     for (place, reader) in readers.into_iter().enumerate() {
         let (loader, slices) = (Loader::default(), place * SLICES_EACH..(place + 1) * SLICES_EACH);
-        let request = division.load(&Vec::from_iter(slices));
+        let request = parts.load(&Vec::from_iter(slices));
         ask(&mut if loses_all { new() } else { reader }, &request, &loader)?;
         all.extend(unpack(&loader.finish()?));
     }

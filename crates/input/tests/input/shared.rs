@@ -51,6 +51,25 @@ fn a_fault_in_any_part_has_the_line_that_one_reader_gives_it() {
 }
 
 #[test]
+fn text_that_is_hard_to_cut_is_surveyed_only_a_few_times() {
+    let mut long_cell = sales(90);
+    long_cell[60][2] = "a\n7,p1,b\n".repeat(4000);
+    for (text, most) in
+        [(delimited(&sales(4000), ",", "\r"), 1), (delimited(&long_cell, ",", "\n"), 14)]
+    {
+        let (folder, patience) = (Folder::new(&[("a.csv", &text)]), Patience::default());
+        let mut parts = folder.open(LONG).unwrap().divide_into(512, 1, &patience).unwrap();
+        let (mut worker, mut rounds) = (PartReader::new(None, patience).unwrap(), 0);
+        while let Some(request) = parts.surveys(1, 1).unwrap().pop() {
+            let reply = worker.answer(&request, &Loader::default(), &|it| it.message()).unwrap();
+            parts.record(&request, reply).unwrap();
+            rounds += 1;
+        }
+        assert!((1..=most).contains(&rounds), "{rounds}");
+    }
+}
+
+#[test]
 fn rows_that_a_delta_table_deletes_stay_out_of_every_part() {
     // The rows 0, 3 and 9, which lie in two of the three row groups.
     let vector = "^Bg9^0rr910000000000iXQKl0rr91000625c8Xg000932(<@9";
@@ -83,15 +102,15 @@ fn rows_that_a_delta_table_deletes_stay_out_of_every_part() {
 #[test]
 fn where_keys_count_up_a_worker_needs_few_parts_but_its_own() {
     let folder = Folder::new(&[("a.csv", &delimited(&sales(30_000), ",", "\n"))]);
-    let mut division = folder.open(LONG).unwrap().divide(8, &Patience::default()).unwrap();
+    let mut parts = folder.open(LONG).unwrap().divide(8, &Patience::default()).unwrap();
     let mut worker = PartReader::new(None, Patience::default()).unwrap();
-    for request in division.surveys(8, 8).unwrap() {
+    for request in parts.surveys(8, 8).unwrap() {
         let reply = worker.answer(&request, &Loader::default(), &|it| it.message()).unwrap();
-        division.record(&request, reply).unwrap();
+        parts.record(&request, reply).unwrap();
     }
-    assert!(division.surveys(8, 8).unwrap().is_empty());
+    assert!(parts.surveys(8, 8).unwrap().is_empty());
     for slice in 0..8 {
-        let request = serde_json::to_value(division.load(&[slice])).unwrap();
+        let request = serde_json::to_value(parts.load(&[slice])).unwrap();
         assert!((2..=4).contains(&request["parts"].as_array().unwrap().len()), "{request}");
     }
 }

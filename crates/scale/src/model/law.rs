@@ -12,6 +12,8 @@ pub struct Setting {
     pub workers: usize,
     pub baskets: u64,
     pub placement: Placement,
+    /// With how many others each worker's thread shares its core. No prediction has any.
+    pub crowding: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +34,10 @@ pub enum Term {
     Fixed,
     /// `m`.
     Shard,
+    /// `m` times the crowding. Workers that share a core push each other out of its cache.
+    Crowded,
+    /// `n`. Round trips grow with `m`, and each takes a message to every worker.
+    Baskets,
     /// `w`. Each worker sends its labels, and a count of each frequent itemset.
     Workers,
     /// `w / m`. A small shard has a low local threshold, which more itemsets reach by chance.
@@ -57,9 +63,12 @@ impl Cost {
 
     pub fn terms(self) -> &'static [Term] {
         match self {
-            Cost::WorkerCpu | Cost::Rounds | Cost::WorkerMemory => &[Term::Fixed, Term::Shard],
+            Cost::WorkerCpu => &[Term::Fixed, Term::Shard, Term::Crowded],
+            Cost::Rounds | Cost::WorkerMemory => &[Term::Fixed, Term::Shard],
             Cost::Lag => &[Term::Extreme],
-            Cost::CoordinatorCpu => &[Term::Fixed, Term::Workers, Term::Chance, Term::Dealt],
+            Cost::CoordinatorCpu => {
+                &[Term::Fixed, Term::Shard, Term::Baskets, Term::Workers, Term::Chance, Term::Dealt]
+            }
             Cost::Bytes => &[Term::Workers, Term::Chance, Term::Dealt],
         }
     }
@@ -85,6 +94,8 @@ impl Term {
         match self {
             Term::Fixed => "",
             Term::Shard => "m",
+            Term::Crowded => "mx",
+            Term::Baskets => "wm",
             Term::Workers => "w",
             Term::Chance => "w/m",
             Term::Dealt => "d",
@@ -98,6 +109,8 @@ impl Term {
         match self {
             Term::Fixed => 1.0,
             Term::Shard => baskets / workers,
+            Term::Crowded => baskets / workers * setting.crowding,
+            Term::Baskets => baskets,
             Term::Workers => workers,
             Term::Chance => workers * workers / baskets,
             Term::Dealt if setting.placement == Placement::Dealt => baskets,
@@ -109,21 +122,38 @@ impl Term {
 
 impl Setting {
     pub fn of(sample: &Sample) -> Setting {
-        let point = sample.point;
-        Setting { workers: point.workers, baskets: sample.baskets(), placement: point.placement }
+        let (point, threads) = (sample.point, metrics::threads(sample.typical()) as f64);
+        let crowding = sample.cores.map_or(0.0, |cores| (threads / cores as f64 - 1.0).max(0.0));
+        Setting {
+            workers: point.workers,
+            baskets: sample.baskets(),
+            placement: point.placement,
+            crowding,
+        }
+    }
+
+    /// The baskets of each worker.
+    pub fn shard(self) -> u64 {
+        self.baskets / self.workers as u64
     }
 }
 
 impl Laws {
     pub fn fit(samples: &[&Sample]) -> Laws {
+        let mut shards: Vec<u64> = samples.iter().map(|it| Setting::of(it).shard()).collect();
+        shards.sort_unstable();
         Laws(Cost::ALL.map(|cost| {
+            // A small shard sees few of the labels and fills no buffer, so it lies below the line.
+            let is_a_workers = matches!(cost, Cost::WorkerCpu | Cost::WorkerMemory);
+            let least = if is_a_workers { shards[(shards.len() - 1) / 2] } else { 0 };
+            let used = samples.iter().filter(|it| Setting::of(it).shard() >= least);
             let observe = |sample: &&Sample| {
                 let value = sample.median(|run| cost.of(run));
                 // A lag matters only as a part of the slowest worker's time.
                 let scale = if cost == Cost::Lag { 1.0 + value } else { value };
                 Observation { terms: cost.terms_at(Setting::of(sample)), value, scale }
             };
-            fit(&samples.iter().map(observe).collect::<Vec<_>>())
+            fit(&used.map(observe).collect::<Vec<_>>())
         }))
     }
 

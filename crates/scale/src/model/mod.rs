@@ -92,10 +92,10 @@ impl Forecast {
         }
         let (laws, run) = (Laws::fit(&fitted), held_out[0].typical());
         let cpu = |baskets| {
-            let alone = Setting { workers: 1, baskets, placement: Placement::Held };
+            let alone = Setting { workers: 1, baskets, placement: Placement::Held, crowding: 0.0 };
             laws.predict(Cost::WorkerCpu, alone)
         };
-        let largest = fitted.iter().map(|it| it.baskets() / it.point.workers as u64).max();
+        let largest = fitted.iter().map(|it| Setting::of(it).shard()).max();
         if cpu(largest.unwrap_or(0)) <= 2.0 * cpu(0) {
             return Err(NoModel::TooFewBaskets);
         }
@@ -114,7 +114,7 @@ impl Forecast {
 
     /// The scenario on this many workers.
     pub(crate) fn setting(&self, workers: usize, placement: Placement) -> Setting {
-        Setting { workers, baskets: self.scenario.baskets, placement }
+        Setting { workers, baskets: self.scenario.baskets, placement, crowding: 0.0 }
     }
 
     pub(crate) fn slowest_worker_cpu(&self, setting: Setting) -> f64 {

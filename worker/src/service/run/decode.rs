@@ -49,6 +49,8 @@ pub enum Command {
     Recode(Recoding),
     /// Recode the labels as item ids, and send the baskets.
     Pack(Recoding),
+    /// Make the shard's own baskets the copy for the next plan.
+    PackInPlace(Recoding),
     /// Keep a part of the next copy of all the baskets.
     Keep(BasketsPart),
     /// Get ready to search by this plan.
@@ -176,7 +178,8 @@ impl Turn {
             (Turn::InLabels(label_of_item), Step::Pack(pack)) => {
                 let among = proto::selection_of(pack.group, pack.outside);
                 let recoding = Recoding { label_of_item, among, ..Recoding::default() };
-                (Turn::Loaded, Some(Command::Pack(recoding)))
+                let command = if pack.keep { Command::PackInPlace } else { Command::Pack };
+                (Turn::Loaded, Some(command(recoding)))
             }
             (Turn::Loaded, Step::Baskets(part)) => (Turn::Loaded, Some(Command::Keep(part))),
             (Turn::InPlan(mut plan), Step::Plan(part)) => {

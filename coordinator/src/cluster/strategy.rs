@@ -10,8 +10,8 @@ use cobasket_common::{Error, Recoding};
 use cobasket_patterns::{Observer, Strategies, Strategy};
 use cobasket_search::{Archive, Capacity, Found, Limits, Plan, Schedule, Traffic};
 
-use super::searchers::{self, BasketCopy};
-use super::{CandidateFilter, Cluster, CountStreams};
+use super::copy::BasketCopy;
+use super::{CandidateFilter, Cluster, CountStreams, Totals, searchers};
 
 /// A copy of up to this many items in baskets takes no longer than counting takes to get going.
 const SMALL_COPY: u64 = 1 << 20;
@@ -25,12 +25,18 @@ const BYTES_FOR_AN_ENTRY: u64 = 64;
 /// Copying an item in a basket to one worker takes as long as this many bytes of counts.
 const BYTES_WORTH_AN_ENTRY: f64 = 0.6;
 
+/// To read an item from shared storage takes as long as to copy this many.
+const READING_OVER_COPYING: u64 = 3;
+
 /// The share of the copy's cost that counting must have spent, before its pace is believed.
 const LEAST_TRIAL: f64 = 0.1;
 
-pub(super) struct Division {
+/// Chooses a strategy for each search.
+pub(super) struct Chooser {
     strategy: Strategy,
     capacities: Vec<Capacity>,
+    /// The items of all the baskets in shared storage, which a worker reads to make any copy.
+    shared_entries: Option<u64>,
     /// Present if the baskets that are being mined may be copied.
     copyable: Option<Copyable>,
     pub copy: OnceLock<BasketCopy>,
@@ -41,15 +47,24 @@ pub(super) struct Division {
 
 struct Copyable {
     recoding: Recoding,
-    /// The items of all its baskets.
+    /// What a copy costs, as items in baskets.
     entries: u64,
     needs_trial: bool,
 }
 
-impl Division {
-    pub fn new(strategy: Strategy, capacities: Vec<Capacity>) -> Division {
-        let (copyable, copy, counted_bytes, used) = Default::default();
-        Division { strategy, capacities, copyable, copy, counted_bytes, used }
+impl Chooser {
+    pub fn new(strategy: Strategy, capacities: Vec<Capacity>) -> Chooser {
+        let (shared_entries, copyable, copy, counted_bytes, used) = Default::default();
+        Chooser { strategy, capacities, shared_entries, copyable, copy, counted_bytes, used }
+    }
+
+    /// Notes that the workers read the baskets, which have these `totals`, from shared storage.
+    pub fn share(&mut self, totals: &Totals) {
+        self.shared_entries = Some(totals.counts.iter().map(|count| count.0).sum());
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.shared_entries.is_some()
     }
 
     pub fn note(&self, traffic: Traffic) {
@@ -64,12 +79,12 @@ impl Division {
         let workers = self.capacities.len() as u64;
         let memory = self.capacities.iter().map(|worker| worker.memory).min().unwrap_or(0);
         // A shard whose local threshold is this low reports nearly every pair that it holds.
-        let is_sparse = least > 3 * workers;
+        let reports_all = least <= 3 * workers;
         match self.strategy {
             Strategy::Counts => None,
             Strategy::Search => Some(false),
             Strategy::Auto if entries > memory / BYTES_FOR_AN_ENTRY => None,
-            Strategy::Auto if entries <= SMALL_COPY || !is_sparse => Some(false),
+            Strategy::Auto if entries <= SMALL_COPY || reports_all => Some(false),
             Strategy::Auto => (entries <= MOST_KEPT * workers).then_some(true),
         }
     }
@@ -96,19 +111,20 @@ impl Cluster {
         entries: u64,
         least: u64,
     ) -> Result<(), Error> {
-        let needs_trial = self.division.needs_trial(entries, least);
-        (self.log.recoding, self.division.copyable) = (None, None);
-        self.division.copy.take();
-        *self.division.counted_bytes.get_mut() = 0;
+        let entries = self.chooser.shared_entries.map_or(entries, |all| READING_OVER_COPYING * all);
+        let needs_trial = self.chooser.needs_trial(entries, least);
+        (self.log.recoding, self.chooser.copyable) = (None, None);
+        self.chooser.copy.take();
+        *self.chooser.counted_bytes.get_mut() = 0;
         let Some(needs_trial) = needs_trial else { return self.recode(recoding) };
         let recoding = Recoding { keep_baskets: true, ..recoding };
-        self.division.copyable = Some(Copyable { recoding, entries, needs_trial });
+        self.chooser.copyable = Some(Copyable { recoding, entries, needs_trial });
         if needs_trial { self.prepare_to_count() } else { Ok(()) }
     }
 
     /// Has the shards indexed, if they were only going to be copied.
     pub(crate) fn prepare_to_count(&mut self) -> Result<(), Error> {
-        match &self.division.copyable {
+        match &self.chooser.copyable {
             Some(copyable) if self.log.recoding.is_none() => self.recode(copyable.recoding.clone()),
             _ => Ok(()),
         }
@@ -124,15 +140,15 @@ impl Cluster {
         archive: Option<&dyn Archive>,
         observer: Observer<'_>,
     ) -> Result<Found, Error> {
-        let division = &self.division;
-        let copyable = division.copyable.as_ref().filter(|_| filter.is_none());
-        let counts = copyable.is_none_or(|it| it.needs_trial && division.copy.get().is_none());
+        let chooser = &self.chooser;
+        let copyable = chooser.copyable.as_ref().filter(|_| filter.is_none());
+        let counts = copyable.is_none_or(|it| it.needs_trial && chooser.copy.get().is_none());
         let range = (!counts).then(|| searchers::range_counts(plan));
         let schedule = Schedule::new(plan, range, limits, archive, observer)?;
         if counts {
             self.announce(Strategies::Counts);
             let is_enough =
-                || copyable.is_some_and(|it| division.repays(it, || schedule.share_done()));
+                || copyable.is_some_and(|it| chooser.repays(it, || schedule.share_done()));
             schedule.search(|| CountStreams::new(self, filter), is_enough);
         }
         if let Some(copyable) = copyable.filter(|_| !schedule.has_ended()) {
@@ -144,22 +160,21 @@ impl Cluster {
 
     /// What the workers have divided since this was last called. `None` if there are none.
     pub(crate) fn take_strategies(&self) -> Option<Strategies> {
-        self.division.used.lock().expect("recording does not panic").take()
+        self.chooser.used.lock().expect("recording does not panic").take()
     }
 
     fn announce(&self, strategy: Strategies) {
         if !self.is_embedded() {
             tracing::info!(run = %self.run, %strategy, "dividing the work");
-            self.division.record(strategy);
+            self.chooser.record(strategy);
         }
     }
 
     fn copy(&self, recoding: &Recoding) -> Result<&BasketCopy, Error> {
-        if let Some(copy) = self.division.copy.get() {
+        if let Some(copy) = self.chooser.copy.get() {
             return Ok(copy);
         }
-        let shares = self.ask_each(|shard| shard.pack(recoding, &self.log))?;
-        let bundles = shares.into_iter().flatten().collect();
-        Ok(self.division.copy.get_or_init(|| BasketCopy::new(bundles)))
+        let copy = self.make_copy(recoding)?;
+        Ok(self.chooser.copy.get_or_init(|| copy))
     }
 }

@@ -26,7 +26,7 @@ const SMALLEST_PART: u64 = 512;
 const SAMPLES_PER_WORKER: u64 = 512;
 
 /// The files of a run, as parts that workers read for themselves.
-pub struct Division {
+pub struct PartMap {
     options: ReadOptions,
     patience: Duration,
     files: Vec<SharedFile>,
@@ -42,7 +42,7 @@ pub struct Division {
 
 impl Reader {
     /// Cuts the input into parts for about so many `workers`, without reading any more of it.
-    pub fn divide(self, workers: usize, patience: &Patience) -> Result<Division> {
+    pub fn divide(self, workers: usize, patience: &Patience) -> Result<PartMap> {
         let each = self.total_bytes().unwrap_or(0) / workers as u64;
         let count = (each / USUAL_PART).clamp(PARTS_PER_WORKER.start, PARTS_PER_WORKER.end);
         self.divide_into(each.div_ceil(count).clamp(SMALLEST_PART, LARGEST_PART), workers, patience)
@@ -54,7 +54,7 @@ impl Reader {
         part_bytes: u64,
         workers: usize,
         patience: &Patience,
-    ) -> Result<Division> {
+    ) -> Result<PartMap> {
         let all = &self.opener.files;
         let files = all.iter().map(|file| share(file, all)).collect::<Result<Vec<_>>>()?;
         let each = (self.total_bytes().unwrap_or(0) / workers as u64).max(1);
@@ -77,7 +77,7 @@ impl Reader {
                 ));
             }
         }
-        Ok(Division {
+        Ok(PartMap {
             options: self.options().clone(),
             patience: patience.limit,
             files,
@@ -106,7 +106,7 @@ fn share(file: &InputFile, all: &[InputFile]) -> Result<SharedFile> {
     let table = file.delta.as_ref().map(|it| absolute(it.table()).map(|at| (at, it.version())));
     Ok(SharedFile {
         name: file.path.to_string_lossy().into_owned(),
-        path: absolute(&absolute(&stored.path)?)?,
+        path: absolute(&stored.path)?,
         stamp: stored.stamp,
         folder: file.folder.clone(),
         scope: (file.scope, all[file.scope].name()),
@@ -114,7 +114,7 @@ fn share(file: &InputFile, all: &[InputFile]) -> Result<SharedFile> {
     })
 }
 
-impl Division {
+impl PartMap {
     /// The next requests, one for each of so many `workers`. None are left once every part is known
     /// to be sound, and the ranks are then cut into `slices`. Fails with the first fault in the input.
     pub fn surveys(&mut self, workers: usize, slices: usize) -> Result<Vec<SharedRequest>> {
@@ -171,18 +171,27 @@ impl Division {
         account
     }
 
-    /// Joins each part that ends inside a record to the next, which did not start at one.
+    /// Joins each part that ends inside a record to the next, which did not start at one. It grows
+    /// by half at least, so that no text is surveyed more than a few times.
     fn join_ragged(&mut self) {
-        let mut follows_ragged = false;
-        let is_ragged = |survey: &Option<Survey>| matches!(survey, Some(Survey::Ragged));
-        self.parts.dedup_by(|(next, its_survey), (kept, survey)| {
-            let joins = (follows_ragged || is_ragged(survey)) && next.file == kept.file;
-            follows_ragged = joins && is_ragged(its_survey);
-            if joins {
-                (kept.bytes.end, *survey) = (next.bytes.end, None);
+        let mut joined: Vec<(Part, Option<Survey>)> = Vec::new();
+        // Where the last part must reach.
+        let mut least_end = 0;
+        for (part, survey) in std::mem::take(&mut self.parts) {
+            let Range { start, end } = part.bytes;
+            let is_ragged = matches!(survey, Some(Survey::Ragged));
+            match joined.last_mut().filter(|it| it.0.file == part.file && start < least_end) {
+                Some(last) => (last.0.bytes.end, last.1) = (end, None),
+                None => {
+                    least_end = 0;
+                    joined.push((part, survey));
+                }
             }
-            joins
-        });
+            if is_ragged {
+                least_end = least_end.max(end.saturating_add((end - start) / 2 + 1));
+            }
+        }
+        self.parts = joined;
     }
 
     /// Gives parts their lines, as far as all are whole. A faulty one that did not know its lines is
@@ -243,7 +252,7 @@ impl Division {
         for number in parts.iter().map(|part| part.file).chain([self.first]) {
             files.entry(number).or_insert_with(|| self.files[number].clone());
         }
-        let Division { first, block_size, patience, .. } = *self;
+        let PartMap { first, block_size, patience, .. } = *self;
         SharedRequest {
             options: self.options.clone(),
             patience,
