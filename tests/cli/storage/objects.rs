@@ -61,17 +61,19 @@ fn workers_read_with_their_own_keys_and_the_coordinator_reads_only_a_sample() {
     let size = fs::metadata(server.folder.path("shop/large.csv")).unwrap().len() as usize;
     let pool = [(); 3].map(|()| server.worker(&format!("{KEY}WORKER"), "--data s3://shop"));
     let query = format!("itemsets shop/large.csv {LONG}");
-    let run =
-        server.run(&format!("{} {}", query.replace("shop", "s3://shop"), workers::option(&pool)));
-    assert_eq!(run.ok(), server.run(&query).ok());
-    let (of_workers, own): (Vec<_>, Vec<_>) =
-        server.take_requests().into_iter().partition(|it| it.text.contains("WORKER"));
-    let [of_workers, own] =
-        [of_workers, own].map(|all| all.iter().map(|it| it.bytes).sum::<usize>());
-    assert!(
-        own <= 64 << 10 && (size..3 * size).contains(&of_workers),
-        "{own}, {of_workers}, {size}"
-    );
+    let command = format!("{} {}", query.replace("shop", "s3://shop"), workers::option(&pool));
+    for (strategy, copies) in [("counts", 0), ("search", pool.len())] {
+        let run = server.run(&format!("{command} --strategy {strategy}"));
+        assert_eq!(run.ok(), server.run(&query).ok());
+        let (of_workers, own): (Vec<_>, Vec<_>) =
+            server.take_requests().into_iter().partition(|it| it.text.contains("WORKER"));
+        let [of_workers, own] =
+            [of_workers, own].map(|all| all.iter().map(|it| it.bytes).sum::<usize>());
+        assert!(
+            own <= 64 << 10 && (size..(3 + copies) * size).contains(&of_workers),
+            "{strategy}: {own}, {of_workers}, {size}"
+        );
+    }
 
     let on_workers =
         format!("itemsets --on-workers delta-* --items items --workers {}", pool[0].address);

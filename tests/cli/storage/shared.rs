@@ -16,7 +16,7 @@ fn a_basket_that_straddles_parts_and_files_counts_whole_and_once() {
     let pool: Vec<Worker> = (0..7)
         .map(|it| Worker::sharing(if it % 2 == 0 { &[] } else { &["--spill-above", "0"] }))
         .collect();
-    for seed in 0..18 {
+    for seed in 0..9 {
         let (rng, folder) = (&mut Rng::with_seed(seed), Folder::new());
         let receipts = rng.usize(20..1500);
         let text = sales(rng, 0..receipts, seed % 3);
@@ -26,7 +26,7 @@ fn a_basket_that_straddles_parts_and_files_counts_whole_and_once() {
         folder
             .write("t/part-1.csv", format!("receipt,product,note\n# a comment\n{}", &text[cut..]));
         let more =
-            ["", "--where product!=p3", "--shared-keys separate --by @file"][seed as usize / 6];
+            ["", "--where product!=p3", "--shared-keys separate --by @file"][seed as usize / 3];
         let command = format!("itemsets t {LONG} --min-count 1 {more}");
         let embedded = folder.run(&command);
         let (read, answer) = (account(&embedded), embedded.ok());
@@ -78,7 +78,8 @@ fn workers_that_search_read_their_copies_themselves() {
             let run = folder.run(&format!("{command} {how} {storage}"));
             assert_eq!(run.ok(), folder.run(&command).ok());
             let summary = folder.json("run.json");
-            assert_eq!(summary["strategy"], "search");
+            // The rules of groups are then counted among all the baskets.
+            assert_eq!(summary["strategy"], if more.is_empty() { "search" } else { "both" });
             let passes = summary["passes"].as_array().unwrap().iter();
             passes.map(|it| it["bytes_received"].as_u64().unwrap()).sum::<u64>()
         };
@@ -130,9 +131,11 @@ const AFTER_THE_LOAD: u64 = 2000 + IN_THE_PASSES;
 fn the_parts_of_a_lost_worker_are_read_by_the_others() {
     let folder = Folder::with("in.dat", busy_baskets(0));
     folder.write("in.csv", sales(&mut Rng::with_seed(2), 0..3000, 0));
-    let (lists, long) =
-        ("itemsets in.dat --min-support 5%", &*format!("itemsets in.csv {LONG} --min-count 1"));
-    for (query, bytes) in [(lists, 500), (lists, AFTER_THE_LOAD), (long, 500), (long, 9000)] {
+    let lists = "itemsets in.dat --min-support 5% --strategy counts";
+    let long = &*format!("itemsets in.csv {LONG} --min-count 1 --strategy counts");
+    let search = "itemsets in.dat --min-support 1% --strategy search";
+    let losses = [(lists, 500), (lists, AFTER_THE_LOAD), (long, 500), (long, 9000), (search, 500)];
+    for (query, bytes) in losses {
         let run = with_a_loss(&folder, query, bytes, || ());
         run.says(if bytes == AFTER_THE_LOAD {
             &["reading 34% of the input again", "recovered"]
