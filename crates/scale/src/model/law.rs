@@ -142,10 +142,13 @@ impl Laws {
     pub fn fit(samples: &[&Sample]) -> Laws {
         let mut shards: Vec<u64> = samples.iter().map(|it| Setting::of(it).shard()).collect();
         shards.sort_unstable();
+        // A line needs two sizes.
+        let smaller = shards.partition_point(|it| Some(it) < shards.last());
+        let middle = shards[((shards.len() - 1) / 2).min(smaller.saturating_sub(1))];
         Laws(Cost::ALL.map(|cost| {
             // A small shard sees few of the labels and fills no buffer, so it lies below the line.
             let is_a_workers = matches!(cost, Cost::WorkerCpu | Cost::WorkerMemory);
-            let least = if is_a_workers { shards[(shards.len() - 1) / 2] } else { 0 };
+            let least = if is_a_workers { middle } else { 0 };
             let used = samples.iter().filter(|it| Setting::of(it).shard() >= least);
             let observe = |sample: &&Sample| {
                 let value = sample.median(|run| cost.of(run));
