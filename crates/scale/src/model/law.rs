@@ -12,7 +12,7 @@ pub struct Setting {
     pub workers: usize,
     pub baskets: u64,
     pub placement: Placement,
-    /// With how many others each worker's thread shares its core. No prediction has any.
+    /// The share of the workers' threads that wait for a core. No prediction has any.
     pub crowding: f64,
 }
 
@@ -34,7 +34,7 @@ pub enum Term {
     Fixed,
     /// `m`.
     Shard,
-    /// `m` times the crowding. Workers that share a core push each other out of its cache.
+    /// The crowding. Workers that share a core push each other out of its cache.
     Crowded,
     /// `n`. Round trips grow with `m`, and each takes a message to every worker.
     Baskets,
@@ -94,7 +94,7 @@ impl Term {
         match self {
             Term::Fixed => "",
             Term::Shard => "m",
-            Term::Crowded => "mx",
+            Term::Crowded => "x",
             Term::Baskets => "wm",
             Term::Workers => "w",
             Term::Chance => "w/m",
@@ -109,7 +109,7 @@ impl Term {
         match self {
             Term::Fixed => 1.0,
             Term::Shard => baskets / workers,
-            Term::Crowded => baskets / workers * setting.crowding,
+            Term::Crowded => setting.crowding,
             Term::Baskets => baskets,
             Term::Workers => workers,
             Term::Chance => workers * workers / baskets,
@@ -123,7 +123,7 @@ impl Term {
 impl Setting {
     pub fn of(sample: &Sample) -> Setting {
         let (point, threads) = (sample.point, metrics::threads(sample.typical()) as f64);
-        let crowding = sample.cores.map_or(0.0, |cores| (threads / cores as f64 - 1.0).max(0.0));
+        let crowding = sample.cores.map_or(0.0, |cores| (1.0 - cores as f64 / threads).max(0.0));
         Setting {
             workers: point.workers,
             baskets: sample.baskets(),
