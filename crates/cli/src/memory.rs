@@ -81,8 +81,10 @@ pub fn use_huge_pages_sooner() {
 }
 
 /// For a run with workers. Its many threads each touch little memory, and clearing a huge page for
-/// each would be a third of their work.
-pub fn leave_huge_pages_to_workers() {
+/// each would be a third of their work. Local workers get them only if each has a large share.
+pub fn leave_huge_pages_to_workers(local_workers: usize) {
+    let least = LEAST_INPUT_FOR_HUGE_PAGES.load(Relaxed) * 2 * local_workers as u64;
+    LEAST_INPUT_FOR_HUGE_PAGES.store(least, Relaxed);
     ARE_FOR_WORKERS.store(true, Relaxed);
 }
 

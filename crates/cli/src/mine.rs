@@ -39,7 +39,7 @@ pub fn run(
         use_huge_pages_sooner();
     }
     if options.cluster.has_workers() {
-        leave_huge_pages_to_workers();
+        leave_huge_pages_to_workers(options.cluster.local_workers.unwrap_or(0));
     }
     take_over_process(options.cluster.prepare()?)?;
     let mut found = cobasket_core::mine(args.data.data(), options, &query, &outputs, session)?;
