@@ -12,12 +12,15 @@ from pathlib import Path
 from ..data.generated import Chain
 from ..data.public import CHESS, QUEST, RETAIL
 from ..paths import WORK
-from ..process import measure
+from ..process import RunError, measure
 from ..report import table
 from .suite import Findings, Setting
 
 STRATEGIES = ("auto", "counts", "search")
 MANY = 16
+
+# A strategy that takes this many times as long as `auto` is run only once.
+SLOW = 2
 
 # Under `search` each worker holds all the baskets, which is too much for many on one machine.
 MOST_COPIED_MILLIONS = 32
@@ -49,6 +52,7 @@ class Run:
     coordinating_cpu: float
     workers_cpu: list[float]
     strategy: str | None
+    itemsets: int
 
     @property
     def cpu(self) -> float:
@@ -65,13 +69,20 @@ def cluster(setting: Setting) -> Findings:
                 ways[count, strategy] = ["--local-workers", str(count), "--strategy", strategy]
         command = [str(setting.cobasket.binary), "itemsets", *workload.arguments]
         command += ["--format", "fimi", "--max-results", str(10**12)]
-        if len({_digest([*command, *how]) for how in ways.values()}) > 1:
+        runs: Runs = {}
+        for way, how in ways.items():
+            try:
+                runs[way] = [_run(setting, [*command, *how])]
+            except RunError as error:
+                if way[1] != "counts" or error.verdict != "timed out":
+                    raise
+        quick = [way for way in runs if runs[way][0].seconds < SLOW * _auto(runs, way).seconds]
+        for _ in range(setting.options.method.runs - 1):
+            for way in quick:
+                runs[way].append(_run(setting, [*command, *ways[way]]))
+        digests = {_digest([*command, *ways[way]]) for way in ways if way[1] in ("", "auto")}
+        if len(digests) > 1 or len({run.itemsets for own in runs.values() for run in own}) > 1:
             failures.append(f"{workload.name}: the answers differ")
-        rounds = [
-            {way: _run(setting, [*command, *how]) for way, how in ways.items()}
-            for _ in range(setting.options.method.runs)
-        ]
-        runs = {way: [each[way] for each in rounds] for way in ways}
         two.append([workload.name, *_by_time(runs)])
         many.append([workload.name, *_by_cpu(runs)])
     if not two:
@@ -90,6 +101,10 @@ def cluster(setting: Setting) -> Findings:
 Runs = dict[tuple[int, str], list[Run]]
 
 
+def _auto(runs: Runs, way: tuple[int, str]) -> Run:
+    return runs.get((way[0], "auto"), runs[way])[0]
+
+
 def _by_time(runs: Runs) -> list[str]:
     return _compared({way: [run.seconds for run in own] for way, own in runs.items()}, runs, 2)
 
@@ -105,7 +120,7 @@ def _by_cpu(runs: Runs) -> list[str]:
 def _compared(figures: dict[tuple[int, str], list[float]], runs: Runs, count: int) -> list[str]:
     medians = {way: statistics.median(values) for way, values in figures.items()}
     base, own = medians[0, ""], [medians.get((count, it)) for it in STRATEGIES]
-    better = min(figure for figure in own[1:] if figure)
+    better = min((figure for figure in own[1:] if figure), default=medians[count, "auto"])
     took = statistics.mode(str(run.strategy) for run in runs[count, "auto"])
     ratios = [f"{figure / base:.2f}x" if figure else "" for figure in own]
     return [f"{base:.2f}", *ratios, f"{medians[count, 'auto'] / better:.2f}x", took]
@@ -143,4 +158,4 @@ def _run(setting: Setting, command: Sequence[str]) -> Run:
         summary = json.loads((scratch / "summary").read_text())
     workers = [it["cpu_seconds"] for it in summary["workers"] if it["address"] != "embedded"]
     own, coordinating = summary["coordinator"]["cpu_seconds"], summary["coordinating_cpu_seconds"]
-    return Run(timed.seconds, own, coordinating, workers, summary["strategy"])
+    return Run(timed.seconds, own, coordinating, workers, summary["strategy"], summary["itemsets"])
