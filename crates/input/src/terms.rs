@@ -28,6 +28,9 @@ pub struct ColumnTerms {
 /// Reads a TOML file with a table for each column.
 pub fn read_terms(path: &Path) -> Result<Vec<ColumnTerms>> {
     let (file, mut text) = (crate::without_secrets(path).display().to_string(), String::new());
+    if crate::is_url(path) {
+        return Err(InputError::new("a file of terms must be on this machine").at(&file));
+    }
     File::open(path)
         .and_then(|opened| opened.take(MAX_BYTES + 1).read_to_string(&mut text))
         .map_err(|error| InputError::new(format!("cannot be read: {error}")).at(&file))?;

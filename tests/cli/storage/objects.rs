@@ -133,6 +133,15 @@ fn a_wrong_key_and_a_missing_object_fail_by_name() {
 }
 
 #[test]
+fn a_question_mark_in_a_key_and_a_line_ending_in_a_variable_do_no_harm() {
+    let server = Server::start();
+    server.folder.write("shop/q/a.txt", "{tea,jam}");
+    server.folder.write(if cfg!(windows) { "shop/q/b.txt" } else { "shop/q/b?v=2.txt" }, "{tea}");
+    let mut command = server.command(&format!("{KEY}\r"), "itemsets s3://shop/q --local-workers 2");
+    assert_eq!(discreet(&mut command).ok(), server.run("itemsets shop/q").ok());
+}
+
+#[test]
 fn a_profile_gives_the_keys() {
     let server = server_with("shop");
     server.folder.write(

@@ -9,7 +9,7 @@ use crate::delta::DeltaTable;
 use crate::error::{InputError, Result, unreadable};
 use crate::files::InputFile;
 use crate::listing::is_delta_table;
-use crate::store::{Patience, Root, Store, Stored, Stores};
+use crate::store::{Patience, Root, Store, Stored, Stores, without_secrets};
 
 pub(super) struct Served {
     /// `None` for a local worker, which may read whatever its user may.
@@ -60,7 +60,8 @@ impl Served {
 
     fn locate(&mut self, path: &Path) -> Result<(Store, PathBuf)> {
         let Some(root) = &self.root else {
-            let store = self.stores.of_folder(path)?;
+            // The path was listed, so a `?` in it is part of a key.
+            let store = self.stores.of_folder(&without_secrets(path))?;
             let real = store.real_path(path).map_err(|it| unreadable(&it).at(path.display()))?;
             return Ok((store, real));
         };

@@ -15,9 +15,10 @@ pub(super) struct Profile {
     settings: BTreeMap<String, String>,
 }
 
-/// A variable that is set. Compose and systemd pass on one that is not as an empty one.
+/// A variable that is set. Compose and systemd pass on one that is not as an empty one, and
+/// a file of variables that was saved on Windows leaves a carriage return on each.
 pub(super) fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|it| !it.is_empty())
+    env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
 impl Profile {
