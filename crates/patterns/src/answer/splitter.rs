@@ -62,7 +62,7 @@ impl<'r, 'a, F: FnMut(&Row<'_>) -> ControlFlow<()>> Splitter<'r, 'a, F> {
 
     pub fn itemset(&mut self, items: &[ItemId], count: Count) -> ControlFlow<()> {
         let filter = self.filter;
-        if !filter.may_hold_results(items) {
+        if !filter.may_hold_results(items) || !filter.may_be_significant(items.len(), count) {
             return ControlFlow::Continue(());
         }
         self.arrange(items);

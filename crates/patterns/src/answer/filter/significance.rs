@@ -2,13 +2,24 @@
 
 use std::f64::consts::LN_2;
 
-use cobasket_common::ItemId;
+use cobasket_common::{Count, ItemId};
 
 use super::{RuleFilter, Split};
 use crate::measure::Counts;
 use crate::measure::fisher::ln_p;
 
 impl RuleFilter<'_> {
+    /// Whether any rule of an itemset could be significant. Among n baskets, no p-value of a count c is
+    /// under 1 / n^c, which rules out the many long itemsets of a low count.
+    #[inline]
+    pub fn may_be_significant(&self, length: usize, count: Count) -> bool {
+        let least_ln_p = || -(count.0 as f64) * libm::log(self.group.baskets.0 as f64 + 1.0);
+        self.group
+            .critical_values
+            .as_ref()
+            .is_none_or(|critical| critical.admit(length, least_ln_p()))
+    }
+
     /// Whether the sides are linked, and each item adds to that link (Webb's productive rules). An
     /// item is tested against the other side, among the baskets that hold the rest of its own.
     #[inline]
