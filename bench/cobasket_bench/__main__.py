@@ -15,6 +15,8 @@ from .suites.formats import formats
 from .suites.kinds import kinds
 from .suites.measures import measures
 from .suites.mining import closed, generated, itemsets, maximal, rules, tiny, tls
+from .suites.explore import explore
+from .suites.suggestions import suggestions
 from .suites.pairs import pairs
 from .suites.python import python
 from .suites.sales import sales
@@ -24,7 +26,7 @@ from .suites.suite import Findings, Setting
 from .suites.thin import thin
 
 RACES = (itemsets, closed, maximal, rules, generated, cluster, tls, formats, sales, kinds)
-OTHERS = (pairs, tiny, growth, crowd, link, thin, large, awkward, python, spark, measures, chance)
+OTHERS = (pairs, explore, suggestions, tiny, growth, crowd, link, thin, large, awkward, python, spark, measures, chance)
 SUITES = {suite.__name__: suite for suite in (*RACES, *OTHERS)}
 
 

@@ -1,6 +1,6 @@
 //! Pass 1: a worker says which labels it holds, and learns their item ids.
 
-use crate::Count;
+use crate::{Count, Day, Selection};
 
 /// The place of a label in the list of one shard, or in its [`Derivation`](crate::Derivation).
 pub type LabelIndex = u32;
@@ -12,35 +12,14 @@ pub struct ItemCounts {
     pub counts: Vec<(LabelIndex, Count)>,
     /// How many of the baskets have each number of items.
     pub sizes: Vec<(u32, Count)>,
+    /// How many were bought on each day, if that is known. A shard's first counts leave it out.
+    pub days: Vec<(Day, Count)>,
 }
 
 impl ItemCounts {
     /// All the baskets, empty ones included.
     pub fn baskets(&self) -> Count {
         self.sizes.iter().map(|&(_, baskets)| baskets).sum()
-    }
-}
-
-/// Some of the baskets. A group goes by its label.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Selection {
-    /// Every basket.
-    #[default]
-    All,
-    /// Those of one group.
-    Group(LabelIndex),
-    /// Those of all other groups.
-    AllBut(LabelIndex),
-}
-
-impl Selection {
-    /// The same baskets, where the group has another label.
-    pub fn relabelled(self, label: impl FnOnce(LabelIndex) -> LabelIndex) -> Selection {
-        match self {
-            Selection::All => Selection::All,
-            Selection::Group(group) => Selection::Group(label(group)),
-            Selection::AllBut(group) => Selection::AllBut(label(group)),
-        }
     }
 }
 

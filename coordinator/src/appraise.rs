@@ -1,6 +1,6 @@
 //! Gives results the figures that only the baskets know, and applies the filters on those.
 
-use cobasket_common::{Count, Error, ItemId, LabelIndex, Selection, Sums, VALUE_UNITS};
+use cobasket_common::{Count, Error, Holding, ItemId, LabelIndex, Selection, Sums, VALUE_UNITS};
 use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{
     Chunk, Counts, CriticalValues, Figures, Listed, Measure, OwnedRow, Profile, Query, Row, Rows,
@@ -26,6 +26,8 @@ pub(crate) struct Appraiser {
     model: Option<(Selection, SizeModel, Lease)>,
     /// The results that were left out because too few customers are behind them.
     pub too_personal: u64,
+    /// Items that every result and every longer side holds, so that only their baskets need a look.
+    pub holding: Holding,
 }
 
 /// One side of a rule.
@@ -41,7 +43,14 @@ impl Appraiser {
         ids.iter()
             .enumerate()
             .for_each(|(place, id)| _ = id.inspect(|id| places[id.index()] = place));
-        Appraiser { ids, labels: dataset.labels(), places, model: None, too_personal: 0 }
+        Appraiser {
+            ids,
+            labels: dataset.labels(),
+            places,
+            model: None,
+            too_personal: 0,
+            holding: Holding::default(),
+        }
     }
 
     pub fn label(&self, item: ItemId) -> LabelIndex {
@@ -51,7 +60,7 @@ impl Appraiser {
     /// How some baskets and their items are spread over the sizes.
     pub fn model(&mut self, dataset: &Dataset, among: Selection) -> Result<&SizeModel, Error> {
         if self.model.take_if(|known| known.0 != among).is_some() || self.model.is_none() {
-            let Held { items, sizes } = dataset.counts_among(among)?;
+            let Held { items, sizes, .. } = dataset.counts_among(among)?;
             let (mut model, mut lease) = (SizeModel::new(&sizes), Lease::default());
             let most_counts = items.iter().map(|it| (it.1.0 as usize).min(sizes.len()));
             for part in runs_within(most_counts, counts_in_a_pass()) {
@@ -117,6 +126,20 @@ impl Appraiser {
             self.too_personal += (before - rows.len()) as u64;
         }
         Ok(())
+    }
+
+    /// The customers of each item, among some baskets.
+    pub fn customers(
+        &self,
+        dataset: &Dataset,
+        among: Selection,
+        items: impl Iterator<Item = ItemId>,
+    ) -> Result<Vec<u64>, Error> {
+        let mut asked = Asked::default();
+        for item in items {
+            asked.add(&[self.label(item)], dataset.items.counts[self.places[item.index()]]);
+        }
+        Ok(dataset.sums(asked, among)?.iter().map(|sums| sums.customers).collect())
     }
 
     /// Keeps the rules that beat their expected counts. Each item of a longer consequent must do so too,
@@ -200,7 +223,9 @@ impl Appraiser {
                 [place(it.antecedent_items().collect()), place(it.consequent_items().collect())]
             })
             .collect();
-        for (size, counts) in dataset.count_by_size(asked.itemsets, among)? {
+        for (size, counts) in
+            dataset.count_by_size(asked.itemsets, Selection { holding: self.holding, ..among })?
+        {
             counts.into_iter().for_each(|(side, count)| long_sides[side].1.push((size, count)));
         }
 
@@ -232,7 +257,7 @@ impl Appraiser {
             asked.add(&self.labels_of(&mut row.items.clone()), row.figures.counts.both)
         };
         let places: Vec<usize> = rows.iter().map(add).collect();
-        let all = dataset.sums(asked, among)?;
+        let all = dataset.sums(asked, Selection { holding: self.holding, ..among })?;
         for (row, sums) in rows.iter_mut().zip(places.iter().map(|&place| all[place])) {
             let worth = &mut row.figures.worth;
             worth.customers = sums.customers;
@@ -269,7 +294,7 @@ pub(crate) fn batch_size() -> usize {
 }
 
 /// How many counts by size one pass over the baskets may give.
-fn counts_in_a_pass() -> usize {
+pub(crate) fn counts_in_a_pass() -> usize {
     (4 * BYTES_IN_A_BATCH).min(cobasket_memory::room() / 4) / SizeModel::BYTES_FOR_A_COUNT
 }
 

@@ -92,7 +92,7 @@ impl Dataset {
     /// The sums of some baskets, whatever they hold.
     pub fn sums_of_all(&self, among: Selection) -> Result<Sums, Error> {
         let mut asked = Asked::default();
-        asked.add(&[], self.baskets_among(among));
+        asked.add(&[], self.baskets_of(among.groups));
         Ok(self.sums(asked, among)?[0])
     }
 

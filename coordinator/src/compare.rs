@@ -33,10 +33,22 @@ impl Dataset {
         let (from, to) = self.groups_to_compare(comparison)?;
         let label = self.group_labels[&to].0;
         let selections = [
-            from.as_deref().map_or(Selection::AllBut(label), |it| self.selection(Some(it))),
-            Selection::Group(label),
+            from.as_deref().map_or(Selection::all_but(label), |it| self.selection(Some(it))),
+            Selection::group(label),
         ];
-        let baskets = selections.map(|among| self.baskets_among(among));
+        let query = Query { compare: Some(Comparison { from, to: Some(to) }), ..query.clone() };
+        self.compare_among(&query, selections, journal, observer)
+    }
+
+    /// Compares the second selection of baskets with the first.
+    pub(crate) fn compare_among(
+        &mut self,
+        query: &Query,
+        selections: [Selection; 2],
+        journal: Option<&Journal>,
+        observer: Observer<'_>,
+    ) -> Result<Answer, Error> {
+        let baskets = [self.count_baskets(selections[0])?, self.count_baskets(selections[1])?];
         // The default share of a small group would be a count of 1, at which all is a rule.
         let is_default = query.min_count.is_none() && query.min_support.is_none();
         let min_counts = baskets.map(|it| {
@@ -57,7 +69,7 @@ impl Dataset {
             Miner::new(self, in_a_group, min_counts[0].min(min_counts[1]), true, journal, observer);
         let (mut groups, limits) = (Vec::new(), Limits::of(in_a_group));
         for (side, name) in ["from", "to"].into_iter().enumerate() {
-            let scope = miner.scope(name.to_owned(), selections[side], baskets[side])?;
+            let scope = miner.scope(Some(name.to_owned()), selections[side])?;
             groups.push(Group {
                 name: None,
                 ..miner.mine(in_a_group, &scope, min_counts[side], &limits)?
@@ -100,8 +112,10 @@ impl Dataset {
         }
         // Such a rule may yet pass in the other group, so their number says nothing.
         (miner.vocabulary, miner.appraiser.too_personal) = (vocabulary, 0);
-        let query = Query { compare: Some(Comparison { from, to: Some(to) }), ..query.clone() };
-        miner.into_answer(&query, groups, Vec::new(), Vec::new(), Some(listed))
+        Ok(Answer {
+            compared,
+            ..miner.into_answer(query, groups, Vec::new(), Vec::new(), Some(listed))?
+        })
     }
 
     /// The names of the two groups. `None` stands for all but the second.
@@ -161,27 +175,37 @@ impl Miner<'_> {
         let sets = rows.iter().map(OwnedRow::as_row).flat_map(|row| {
             [row.items.to_vec(), row.antecedent_items().collect(), row.consequent_items().collect()]
         });
-        let (counts, baskets) = (self.count(sets, other)?, self.dataset.baskets_among(other));
+        let (counts, baskets) = (self.count(sets, other)?, self.dataset.count_baskets(other)?);
         for (row, &[both, antecedent, consequent]) in rows.iter_mut().zip(counts.as_chunks().0) {
-            row.figures.baseline = Counts { both, antecedent, consequent, baskets };
-            swap_sides(&mut row.figures);
+            turn_to_other(&mut row.figures, Counts { both, antecedent, consequent, baskets });
         }
         self.appraiser.complete(self.dataset, query, other, rows)?;
-        for Figures { counts: one, baseline: other, ln_p, .. } in
-            rows.iter_mut().map(|row| &mut row.figures)
-        {
-            // The group and the consequent are the two sides, among the baskets with the antecedent.
-            let (consequent, baskets) = (one.both + other.both, one.antecedent + other.antecedent);
-            *ln_p = ln_two_sided(&Counts {
-                both: one.both,
-                antecedent: one.antecedent,
-                consequent,
-                baskets,
-            });
-        }
-        rows.iter_mut().filter(|_| !is_other_to).for_each(|row| swap_sides(&mut row.figures));
+        test_changes(rows, is_other_to);
         Ok(())
     }
+}
+
+/// Makes a rule's figures its baseline, and starts on those in the other group.
+pub(crate) fn turn_to_other(figures: &mut Figures, other: Counts) {
+    figures.baseline = other;
+    swap_sides(figures);
+}
+
+/// Gives rules that were [turned](turn_to_other) their p-values, and makes `from` their baseline.
+pub(crate) fn test_changes(rows: &mut [OwnedRow], is_other_to: bool) {
+    for Figures { counts: one, baseline: other, ln_p, .. } in
+        rows.iter_mut().map(|row| &mut row.figures)
+    {
+        // The group and the consequent are the two sides, among the baskets with the antecedent.
+        let (consequent, baskets) = (one.both + other.both, one.antecedent + other.antecedent);
+        *ln_p = ln_two_sided(&Counts {
+            both: one.both,
+            antecedent: one.antecedent,
+            consequent,
+            baskets,
+        });
+    }
+    rows.iter_mut().filter(|_| !is_other_to).for_each(|row| swap_sides(&mut row.figures));
 }
 
 fn swap_sides(figures: &mut Figures) {

@@ -17,7 +17,7 @@ impl Dataset {
     ) -> Result<Vec<Count>, Error> {
         let (names, totals) = (&self.items.names, &self.items.counts);
         let own: HashMap<usize, Count> = match among {
-            Selection::All => {
+            Selection::ALL => {
                 itemsets.iter().flatten().flatten().map(|&it| (it, totals[it])).collect()
             }
             _ => self.counts_among(among)?.items.into_iter().collect(),
@@ -60,7 +60,7 @@ impl Dataset {
             })?;
             counts = cobasket_search::count(&mut CountStreams::new(&self.cluster, None), &recoded)?;
         }
-        let baskets = self.items.unit().times(self.baskets_among(among));
+        let baskets = self.items.unit().times(self.count_baskets(among)?);
         for ((count, given), items) in counts.iter_mut().zip(itemsets).zip(recoded) {
             match items[..] {
                 [] if given.is_empty() => *count = baskets,

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use cobasket_common::{Bucket, Count, Derivation, Error, ItemCounts, LabelIndex, Selection};
+use cobasket_common::{
+    Bucket, Count, Day, Derivation, Error, Groups, ItemCounts, LabelIndex, Selection,
+};
 use cobasket_input::{Account, Label, Labels, Layout};
 use cobasket_patterns::{BasketInfo, Items, Observer};
 use cpu_time::ProcessTime;
@@ -11,6 +13,7 @@ use foldhash::HashMap;
 
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::cluster::{Cluster, Inventory, Source, Totals};
+use crate::focus::Backdrop;
 
 /// Baskets held by the workers of a cluster.
 pub struct Dataset {
@@ -29,7 +32,13 @@ pub struct Dataset {
     /// The label and the baskets of each group.
     pub(crate) group_labels: BTreeMap<String, (LabelIndex, Count)>,
     /// The same baskets, by label.
-    group_baskets: HashMap<LabelIndex, Count>,
+    pub(crate) group_baskets: HashMap<LabelIndex, Count>,
+    /// The baskets that conditions on the catalog left with no row, once they have been counted.
+    pub(crate) emptied: Option<Count>,
+    /// What gave the current items, if they are not the labels as they were read.
+    pub(crate) derivation: Option<Derivation>,
+    /// Those of the latest questions about a few items, latest first.
+    pub(crate) backdrops: Vec<Backdrop>,
     /// The labels that stand for numeric columns, in order.
     pub(crate) number_labels: Vec<String>,
     /// The cluster's index of each of those labels.
@@ -41,6 +50,7 @@ pub struct Dataset {
 
 /// What some baskets hold.
 pub(crate) struct Held {
+    pub baskets: Count,
     /// The place and the count of each item.
     pub items: Vec<(usize, Count)>,
     /// How many baskets have each number of items, in order.
@@ -87,6 +97,9 @@ impl Dataset {
             places: Vec::new(),
             group_labels: BTreeMap::new(),
             group_baskets: HashMap::default(),
+            emptied: None,
+            derivation: None,
+            backdrops: Vec::new(),
             number_labels: Vec::new(),
             number_columns: Vec::new(),
             is_kept: false,
@@ -129,6 +142,7 @@ impl Dataset {
 
     /// Has the workers put `names` in the place of the labels that were read, and counts again.
     pub(crate) fn relabel(&mut self, derivation: Derivation) -> Result<(), Error> {
+        self.derivation = Some(derivation.clone());
         self.cluster.derive(derivation)?;
         self.places = (0..self.items.names.len()).map(Some).collect();
         Totals { counts: self.items.counts, sizes: self.items.sizes } =
@@ -159,31 +173,48 @@ impl Dataset {
 
     /// The baskets of a group, or all.
     pub fn selection(&self, group: Option<&str>) -> Selection {
-        group.map_or(Selection::All, |name| Selection::Group(self.group_labels[name].0))
+        group.map_or(Selection::ALL, |name| Selection::group(self.group_labels[name].0))
     }
 
-    pub(crate) fn baskets_among(&self, among: Selection) -> Count {
+    /// The baskets of each day, in order.
+    pub fn days(&self, among: Selection) -> Result<Vec<(Day, Count)>, Error> {
+        Ok(self.cluster.item_counts_among(among)?.days)
+    }
+
+    /// The number of some baskets.
+    pub fn count_baskets(&self, among: Selection) -> Result<Count, Error> {
+        match among.is_whole_groups() {
+            true => Ok(self.baskets_of(among.groups)),
+            false => Ok(self.cluster.item_counts_among(among)?.baskets()),
+        }
+    }
+
+    pub(crate) fn baskets_of(&self, groups: Groups) -> Count {
         let of_group = |label| self.group_baskets.get(&label).map_or(0, |it| it.0);
-        match among {
-            Selection::All => self.items.baskets(),
-            Selection::Group(label) => Count(of_group(label)),
-            Selection::AllBut(label) => Count(self.items.baskets().0 - of_group(label)),
+        match groups {
+            Groups::All => self.items.baskets(),
+            Groups::Only(label) => Count(of_group(label)),
+            Groups::AllBut(label) => Count(self.items.baskets().0 - of_group(label)),
         }
     }
 
     /// The counts and the sizes of some baskets, with each item by its place.
     pub(crate) fn counts_among(&self, among: Selection) -> Result<Held, Error> {
-        if among == Selection::All {
+        if among == Selection::ALL {
             let sizes = self.items.sizes.iter().map(|(&size, &baskets)| (size, baskets)).collect();
             return Ok(Held {
+                baskets: self.items.baskets(),
                 items: self.items.counts.iter().copied().enumerate().collect(),
                 sizes,
             });
         }
-        let ItemCounts { counts, sizes } = self.cluster.item_counts_among(among)?;
+        let all = self.cluster.item_counts_among(among)?;
+        let baskets =
+            if among.is_whole_groups() { self.baskets_of(among.groups) } else { all.baskets() };
+        let ItemCounts { counts, sizes, .. } = all;
         let placed =
             |(label, count): (LabelIndex, Count)| Some((self.places[label as usize]?, count));
-        Ok(Held { items: counts.into_iter().filter_map(placed).collect(), sizes })
+        Ok(Held { baskets, items: counts.into_iter().filter_map(placed).collect(), sizes })
     }
 
     /// The cluster's label for each item.

@@ -28,6 +28,8 @@ pub struct Recipe<'a> {
     pub numbers: &'a Divisions,
     /// Whether names that differ only in letter case or spacing are one item.
     pub folds_case: bool,
+    /// Whether other items may be [swapped](Dataset::swap_items) for these, and back.
+    pub may_be_swapped: bool,
 }
 
 /// The items that have been derived so far. Two with one name are one item.
@@ -111,9 +113,9 @@ impl Dataset {
         columns
     }
 
-    /// Settles the items. It is called once, before mining. Returns the patterns that excluded nothing.
+    /// Settles the items. It is called once, on the labels as they were read. Returns the patterns that excluded nothing.
     pub fn derive(&mut self, recipe: &Recipe<'_>) -> Result<Vec<Unmatched>, Error> {
-        let Recipe { catalog, excluded, numbers, folds_case } = *recipe;
+        let Recipe { catalog, excluded, numbers, folds_case, may_be_swapped } = *recipe;
         self.items.t_norm = numbers.t_norm_in_use();
         self.basket_info.is_plain &=
             self.items.t_norm.is_none() && !catalog.is_some_and(Catalog::has_levels);
@@ -132,8 +134,12 @@ impl Dataset {
             aliases: Vec::new(),
             spellings,
         };
-        let emptied =
-            catalog.map(|catalog| self.emptied_by(catalog)).transpose()?.unwrap_or_default();
+        // The groups lose their emptied baskets only once.
+        let emptied = match (self.emptied, catalog) {
+            (None, Some(catalog)) => self.emptied_by(catalog)?,
+            (known, _) => Vec::from_iter(known),
+        };
+        self.emptied = Some(emptied.first().copied().unwrap_or_default());
         let numeric: HashSet<&str> =
             self.items.numeric.iter().map(|column| &*column.name).collect();
         if numeric.len() < self.items.numeric.len() {
@@ -158,7 +164,7 @@ impl Dataset {
         // A product's id does not name its whole category.
         self.items.aliases =
             if catalog.is_some_and(Catalog::rolls_up) { Vec::new() } else { items.aliases };
-        if !is_renamed_only || !emptied.is_empty() {
+        if !is_renamed_only || !emptied.is_empty() || may_be_swapped {
             self.count_derived(&given)?;
         }
         self.forget_empty(emptied);
@@ -243,7 +249,7 @@ impl Dataset {
 
     fn empty_baskets(&self) -> Result<Vec<Count>, Error> {
         let of_group = |&(label, _): &(u32, _)| {
-            let sizes = self.cluster.item_counts_among(Selection::Group(label))?.sizes;
+            let sizes = self.cluster.item_counts_among(Selection::group(label))?.sizes;
             Ok(sizes.first().filter(|it| it.0 == 0).map_or(Count(0), |it| it.1))
         };
         let of_all = self.cluster.item_counts()?.sizes.get(&0).copied().unwrap_or_default();
@@ -257,6 +263,7 @@ impl Dataset {
         counts.zip(emptied).for_each(|(baskets, emptied)| baskets.0 -= emptied.0);
         self.items.sizes.retain(|_, baskets| baskets.0 > 0);
         self.group_labels.retain(|_, (_, baskets)| baskets.0 > 0);
+        self.group_baskets = self.group_labels.values().copied().collect();
     }
 
     /// Tells the workers what each label gives, and counts again: a basket with two

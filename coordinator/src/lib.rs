@@ -11,9 +11,12 @@ mod count;
 mod dataset;
 mod derive;
 mod finish;
+mod focus;
+mod item_space;
 mod mine;
 mod miner;
 mod numeric;
+mod pair_counts;
 mod pairs;
 mod top;
 
@@ -26,7 +29,9 @@ pub use cluster::{
 };
 pub use dataset::Dataset;
 pub use derive::Recipe;
+pub use item_space::ItemSpace;
 pub use numeric::{Divisions, MAX_BINS, Treatment};
+pub use pair_counts::{PairCount, PairCounts, Weighted};
 pub use top::ADVICE_RULES;
 
 /// Hears, from any thread, a line for the user about a fault or a checkpoint.

@@ -1,6 +1,6 @@
 //! Answers a query, over all the baskets or group by group.
 
-use cobasket_common::{Count, Error};
+use cobasket_common::{Count, Error, Selection};
 use cobasket_memory::Lease;
 use cobasket_patterns::{
     Answer, LEAST_GROUP_COUNT, Observer, Query, Rows, SmallGroup, compare_labels,
@@ -24,7 +24,7 @@ impl Dataset {
         });
         let journal = journal.transpose()?;
         if let Some(pairs) = query.pairs {
-            return self.mine_pairs(query, pairs, journal.as_ref(), observer);
+            return self.mine_pairs(query, pairs, None, journal.as_ref(), observer);
         }
         if let Some(comparison) = &query.compare {
             return self.compare(query, comparison, journal.as_ref(), observer);
@@ -59,6 +59,27 @@ impl Dataset {
         let chain = miner.count_subsets_over_all(query, &groups)?;
         let small = small.into_iter().map(|(name, baskets)| SmallGroup { name, baskets }).collect();
         miner.into_answer(query, groups, small, chain, None)
+    }
+
+    /// Finds the pairs of one selection of baskets, or compares two. With items in `focus`, it finds
+    /// only the pairs that hold that one item, or the rules that have just those as their antecedent and
+    /// one item as their consequent.
+    pub fn mine_among(
+        &mut self,
+        query: &Query,
+        focus: &[usize],
+        sides: &[Selection],
+    ) -> Result<Answer, Error> {
+        let query = &self.fit(query)?;
+        let mut answer = match (focus, query.pairs, sides) {
+            ([], Some(pairs), &[among]) => {
+                self.mine_pairs(query, pairs, Some(among), None, &|_| ())
+            }
+            ([], None, &[from, to]) => self.compare_among(query, [from, to], None, &|_| ()),
+            _ => self.mine_focused(query, focus, sides),
+        }?;
+        answer.baskets = answer.groups.iter().map(|group| group.baskets).sum();
+        Ok(answer)
     }
 
     /// The name and the baskets of each group.

@@ -85,7 +85,7 @@ impl<'a> Miner<'a> {
     pub fn whole_scope(&self) -> Scope {
         Scope {
             name: None,
-            among: Selection::All,
+            among: Selection::ALL,
             baskets: self.dataset.items.baskets(),
             items: self.vocabulary.items().zip(self.vocabulary.counts().iter().copied()).collect(),
             distinct_items: self.dataset.items.names.len(),
@@ -100,18 +100,18 @@ impl<'a> Miner<'a> {
     }
 
     pub fn group_scope(&self, name: String) -> Result<Scope, Error> {
-        let (label, baskets) = self.dataset.group_labels[&name];
-        self.scope(name, Selection::Group(label), baskets)
+        let among = self.dataset.selection(Some(&name));
+        self.scope(Some(name), among)
     }
 
-    pub fn scope(&self, name: String, among: Selection, baskets: Count) -> Result<Scope, Error> {
-        let Held { items: held, sizes } = self.dataset.counts_among(among)?;
+    pub fn scope(&self, name: Option<String>, among: Selection) -> Result<Scope, Error> {
+        let Held { baskets, items: held, sizes } = self.dataset.counts_among(among)?;
         let mut items: Vec<_> = held
             .iter()
             .filter_map(|&(place, count)| Some((self.appraiser.ids[place]?, count)))
             .collect();
         items.sort_unstable();
-        Ok(Scope { name: Some(name), among, baskets, items, distinct_items: held.len(), sizes })
+        Ok(Scope { name, among, baskets, items, distinct_items: held.len(), sizes })
     }
 
     pub fn mine(
@@ -338,16 +338,9 @@ impl<'a> Miner<'a> {
             small_groups,
             chain,
             passes: self.passes,
-            workers: Vec::new(),
             tasks: self.dataset.cluster.pace().tasks,
-            strategy: None,
-            own_cpu_seconds: 0.0,
-            fruitful_count: None,
-            most_confident: None,
             listed,
-            unlisted_total: None,
-            too_personal: 0,
-            uninteresting: 0,
+            ..Answer::default()
         };
         answer.rows().check_size_quickly()?;
         self.appraiser.finish(self.dataset, &mut answer)?;

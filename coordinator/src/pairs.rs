@@ -13,7 +13,6 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::appraise::{by_group, in_batches, list, retain_within_bounds};
-use crate::breakdown::Asked;
 use crate::checkpoint::Journal;
 use crate::dataset::Dataset;
 use crate::mine::BYTES_FOR_AN_ITEM;
@@ -26,42 +25,27 @@ const LEAST_COUNT: Count = Count(2);
 type Pair = [ItemId; 2];
 
 impl Dataset {
+    /// The pairs of some baskets, or else of each group or of all.
     pub(crate) fn mine_pairs(
         &mut self,
         query: &Query,
         pairs: PairQuery,
+        among: Option<Selection>,
         journal: Option<&Journal>,
         observer: Observer<'_>,
     ) -> Result<Answer, Error> {
-        let least = match (pairs.apart, pairs.all) {
-            (true, _) => Count(0),
-            (_, all) => Count(query.least_customers().unwrap_or(0)).max(if all {
-                Count(1)
-            } else {
-                LEAST_COUNT
-            }),
-        };
-        let min_count = |baskets: Count| {
-            least.max(
-                query.min_count.max(query.min_support.map(|it| it.of(baskets))).unwrap_or_default(),
-            )
-        };
-        // Every pair is an itemset of this search, so it can have no limit.
-        let search = Query {
-            min_length: 2,
-            max_length: 2,
-            constraints: query.constraints.clone(),
-            max_results: u64::MAX,
-            stop: query.stop.clone(),
-            ..Query::default()
-        };
-        let names = self.groups_in_order();
-        let lowest = min_count(names.iter().map(|it| it.1).min().unwrap_or(self.items.baskets()));
+        let min_count = |baskets| least_count(query, pairs, baskets);
+        let search = search_for_pairs(query);
+        let names = if among.is_some() { Vec::new() } else { self.groups_in_order() };
+        let fewest = among.map(|among| self.count_baskets(among)).transpose()?;
+        let fewest = fewest.or(names.iter().map(|it| it.1).min());
+        let lowest = min_count(fewest.unwrap_or(self.items.baskets()));
         let mut miner = Miner::new(self, &search, lowest.max(Count(1)), true, journal, observer);
         // Nearly every item is in the vocabulary, so the baskets must make way for it.
         let _lease = Lease::up_to(miner.vocabulary.items().len() * BYTES_FOR_AN_ITEM);
         let mut scopes: Vec<Scope> =
             names.into_iter().map(|it| miner.group_scope(it.0)).collect::<Result<_, _>>()?;
+        scopes.extend(among.map(|among| miner.scope(None, among)).transpose()?);
         scopes.extend(scopes.is_empty().then(|| miner.whole_scope()));
         let test = PairTest::new(pairs, scopes.iter().map(|scope| scope.distinct_items));
 
@@ -83,6 +67,67 @@ impl Dataset {
         let listed = miner.finish_pairs(query, &test, &scopes, &linked)?;
         miner.into_answer(query, groups, Vec::new(), Vec::new(), Some(listed))
     }
+}
+
+/// The count that a pair needs among this many baskets.
+pub(crate) fn least_count(query: &Query, pairs: PairQuery, baskets: Count) -> Count {
+    let least = match (pairs.apart, pairs.all) {
+        (true, _) => Count(0),
+        (_, all) => Count(query.least_customers().unwrap_or(0)).max(if all {
+            Count(1)
+        } else {
+            LEAST_COUNT
+        }),
+    };
+    least.max(query.min_count.max(query.min_support.map(|it| it.of(baskets))).unwrap_or_default())
+}
+
+/// Every pair is an itemset of this search, so it can have no limit.
+pub(crate) fn search_for_pairs(query: &Query) -> Query {
+    Query {
+        min_length: 2,
+        max_length: 2,
+        constraints: query.constraints.clone(),
+        max_results: u64::MAX,
+        stop: query.stop.clone(),
+        ..Query::default()
+    }
+}
+
+/// The expected count and the p-value of a pair, if it passes the test.
+#[inline]
+pub(crate) fn tested(
+    test: &PairTest,
+    model: &SizeModel,
+    pair: Pair,
+    count: Count,
+) -> Option<Figures> {
+    let most = test.most_expected(count);
+    let expected = Some(model.expected(model.item(pair[0]), model.item(pair[1]), most))
+        .filter(|&it| it <= most)?;
+    let mut figures = Figures { ln_p: test.ln_p(count, expected)?, ..Figures::default() };
+    (figures.worth.expected, figures.counts.both) = (expected, count);
+    Some(figures)
+}
+
+/// The row of a tested pair, whose items are in label order and have these counts. Its `item` is the
+/// rarer of the two.
+pub(crate) fn pair_row(
+    mut figures: Figures,
+    pair: Pair,
+    counts: [Count; 2],
+    baskets: Count,
+) -> OwnedRow {
+    let other = usize::from(counts[0] <= counts[1]);
+    figures.counts = Counts {
+        antecedent: counts[1 - other],
+        consequent: counts[other],
+        baskets,
+        ..figures.counts
+    };
+    // A pair's only simpler rule has no antecedent.
+    (figures.commonest_item, figures.best_simpler) = (counts[other], (counts[other], baskets));
+    OwnedRow { group: 0, items: pair.into(), consequent: [other].into(), figures }
 }
 
 /// Finds the pairs that are linked in one group.
@@ -165,7 +210,7 @@ impl Finder<'_> {
         Ok(Group { trees: Vec::new(), min_count: self.min_count, ..group })
     }
 
-    /// The row of a pair that passes. Its `item` is the rarer of the two.
+    /// The row of a pair that passes.
     #[inline]
     fn judge(
         &self,
@@ -175,30 +220,14 @@ impl Finder<'_> {
         scope: &Scope,
         vocabulary: &Vocabulary,
     ) -> Option<OwnedRow> {
-        let most = self.test.most_expected(count);
-        let expected = Some(model.expected(model.item(pair[0]), model.item(pair[1]), most))
-            .filter(|&it| it <= most)?;
-        let mut figures = Figures { ln_p: self.test.ln_p(count, expected)?, ..Figures::default() };
+        let figures = tested(self.test, model, pair, count)?;
         pair.sort_unstable_by_key(|&item| vocabulary.label_rank(item));
         let counts = pair.map(|item| scope.items[scope.items.partition_point(|it| it.0 < item)].1);
-        let other = usize::from(counts[0] <= counts[1]);
-        figures.counts = Counts {
-            both: count,
-            antecedent: counts[1 - other],
-            consequent: counts[other],
-            baskets: scope.baskets,
-        };
-        // A pair's only simpler rule has no antecedent.
-        (figures.commonest_item, figures.best_simpler) =
-            (counts[other], (counts[other], scope.baskets));
-        figures.worth.expected = expected;
         let is_admitted =
             vocabulary.entries().admits(pair[..1].iter().copied(), pair[1..].iter().copied());
         is_admitted.then(|| OwnedRow {
             group: self.place,
-            items: pair.into(),
-            consequent: [other].into(),
-            figures,
+            ..pair_row(figures, pair, counts, scope.baskets)
         })
     }
 }
@@ -212,12 +241,10 @@ impl Miner<'_> {
         items: &mut Vec<(f64, ItemId)>,
     ) -> Result<(), Error> {
         let Some(least) = query.least_customers() else { return Ok(()) };
-        let mut asked = Asked::default();
-        for &(_, item) in items.iter() {
-            asked.add(&[self.appraiser.label(item)], self.vocabulary.counts()[item.index()]);
-        }
-        let mut sums = self.dataset.sums(asked, among)?.into_iter();
-        items.retain(|_| sums.next().is_some_and(|it| it.customers >= least));
+        let customers =
+            self.appraiser.customers(self.dataset, among, items.iter().map(|it| it.1))?;
+        let mut customers = customers.into_iter();
+        items.retain(|_| customers.next() >= Some(least));
         Ok(())
     }
 
@@ -229,7 +256,7 @@ impl Miner<'_> {
         scopes: &[Scope],
         linked: &Listed,
     ) -> Result<Listed, Error> {
-        let (mut listed, is_grouped) = (Listed::default(), scopes[0].among != Selection::All);
+        let (mut listed, is_grouped) = (Listed::default(), scopes[0].name.is_some());
         // A household that buys both in most weeks would make a pair special to its store.
         let must_be_shared = is_grouped
             && query.least_customers().is_some_and(|least| least > 0)
@@ -269,9 +296,9 @@ impl Miner<'_> {
         scopes: &[Scope],
         rows: &mut [OwnedRow],
     ) -> Result<(), Error> {
-        let counts = self.count(rows.iter().map(|row| row.items.to_vec()), Selection::All)?;
+        let counts = self.count(rows.iter().map(|row| row.items.to_vec()), Selection::ALL)?;
         let (model, mut counts) =
-            (self.appraiser.model(self.dataset, Selection::All)?, counts.into_iter());
+            (self.appraiser.model(self.dataset, Selection::ALL)?, counts.into_iter());
         for own in rows.chunk_by_mut(|a, b| a.group == b.group) {
             let shares = model.shares_without(&scopes[own[0].group].sizes);
             for (row, both) in own.iter_mut().zip(&mut counts) {
@@ -294,7 +321,7 @@ impl Miner<'_> {
 
 /// Shows `each` the pairs of one part of a search, in id order, with their counts.
 #[inline]
-fn for_each_pair(found: &Rows<'_>, part: usize, mut each: impl FnMut(Pair, Count)) {
+pub(crate) fn for_each_pair(found: &Rows<'_>, part: usize, mut each: impl FnMut(Pair, Count)) {
     let part = found.plain_itemsets(part).expect("the search has no filter");
     part.for_each(|items, count| each([items[0].min(items[1]), items[0].max(items[1])], count));
 }

@@ -3,31 +3,15 @@
 use std::mem;
 
 use cobasket_common::varint::{get, put};
-use cobasket_common::{
-    self as common, Breakdown, BreakdownRequest, CustomerShare, Itemsets, LabelIndex, Selection,
-    Sums,
-};
+use cobasket_common::{self as common, Breakdown, BreakdownRequest, CustomerShare, Itemsets, Sums};
 
 use crate::parts::{BYTES_IN_A_PART, ENTRIES_IN_A_PART};
+use crate::selection::{selection_message, selection_of};
 use crate::{BreakdownPart, Detail, ItemsetsPart, Malformed};
 
 /// No shard has more baskets, or a sum of money with more bits. So sums over shards cannot overflow.
 const MAX_COUNT: u64 = u32::MAX as u64;
 const MONEY_BITS: u32 = 112;
-
-/// The fields `group` and `outside` of a message.
-pub fn selection_fields(among: Selection) -> (Option<LabelIndex>, bool) {
-    match among {
-        Selection::All => (None, false),
-        Selection::Group(group) => (Some(group), false),
-        Selection::AllBut(group) => (Some(group), true),
-    }
-}
-
-/// The baskets that those fields select.
-pub fn selection_of(group: Option<LabelIndex>, outside: bool) -> Selection {
-    group.map_or(Selection::All, if outside { Selection::AllBut } else { Selection::Group })
-}
 
 /// Writes each of `all`, and starts a new part whenever one is full.
 fn pack<T>(all: impl Iterator<Item = T>, write: impl Fn(&mut Vec<u8>, T)) -> Vec<Vec<u8>> {
@@ -51,11 +35,10 @@ pub fn itemsets_parts(request: &BreakdownRequest) -> impl Iterator<Item = Itemse
         common::Detail::Sums => (Detail::Sums, 0, 0),
         common::Detail::Customers(it) => (Detail::Customers, it.index, it.shares.get()),
     };
-    let ((group, outside), count) = (selection_fields(request.among), parts.len());
+    let (among, count) = (request.among, parts.len());
     parts.into_iter().zip(1..).map(move |(itemsets, number)| ItemsetsPart {
         itemsets: itemsets.into(),
-        group,
-        outside,
+        among: selection_message(among),
         detail: detail.into(),
         last: number == count,
         share,
@@ -86,7 +69,7 @@ impl ItemsetsPart {
                 shares: self.shares.try_into().map_err(|_| Malformed)?,
             }),
         };
-        Ok(BreakdownRequest { itemsets, among: selection_of(self.group, self.outside), detail })
+        Ok(BreakdownRequest { itemsets, among: selection_of(&self.among)?, detail })
     }
 }
 

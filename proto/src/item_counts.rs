@@ -44,7 +44,9 @@ pub fn item_counts_parts(item_counts: &ItemCounts) -> Vec<ItemCountsPart> {
             last,
             ..ItemCountsPart::default()
         });
-    counts.chain(sizes).collect()
+    let days = (item_counts.days.chunks(ENTRIES_IN_A_PART))
+        .map(|days| ItemCountsPart { days: packed(days), ..ItemCountsPart::default() });
+    counts.chain(days).chain(sizes).collect()
 }
 
 impl ItemCountsPart {
@@ -55,9 +57,11 @@ impl ItemCountsPart {
         listed: &mut Vec<ListedLabels>,
     ) -> Result<(), Malformed> {
         listed.extend(self.listed);
-        for (packed, list) in
-            [(self.counts, &mut item_counts.counts), (self.sizes, &mut item_counts.sizes)]
-        {
+        for (packed, list) in [
+            (self.counts, &mut item_counts.counts),
+            (self.sizes, &mut item_counts.sizes),
+            (self.days, &mut item_counts.days),
+        ] {
             let Counts { keys, counts } = packed.unwrap_or_default();
             if keys.len() != counts.len() {
                 return Err(Malformed);
@@ -103,7 +107,9 @@ fn item_counts_of_long_labels_survive_the_trip() {
     let labels = sent.iter().map(|label| &*label.0);
     let (mut item_counts, mut listed, mut received) =
         (ItemCounts::default(), Vec::new(), Vec::new());
-    for part in first_counts_parts(labels, ItemCounts { counts, sizes: sizes.clone() }) {
+    for part in
+        first_counts_parts(labels, ItemCounts { counts, sizes: sizes.clone(), days: Vec::new() })
+    {
         assert!(part.encoded_len() < 4 << 20);
         part.append_to(&mut item_counts, &mut listed).unwrap();
     }

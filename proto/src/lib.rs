@@ -11,10 +11,11 @@ mod mismatch;
 mod parts;
 mod role;
 mod search;
+mod selection;
 mod tls;
 mod transport;
 
-pub use breakdown::{breakdown_parts, itemsets_parts, selection_fields, selection_of};
+pub use breakdown::{breakdown_parts, itemsets_parts};
 pub use credentials::{AUTHORITY_FILE, CERTIFICATE_FILE, Credentials, KEY_FILE};
 pub use derivation::{buckets_parts, derivation_parts, edges_parts};
 pub use generated::*;
@@ -26,6 +27,7 @@ pub use parts::{
 };
 pub use role::Role;
 pub use search::{Bundle, Bundles, append, branch_parts, plan_parts, searched_parts};
+pub use selection::{selection_message, selection_of};
 pub use tls::starts_tls;
 pub use transport::{ConnectError, Security};
 

@@ -9,14 +9,17 @@
 import sys
 
 from . import _native
-from ._commands import Dataset, compare, inspect, itemsets, load, pairs, recommend, rules
+from ._commands import Dataset, compare, evaluate, explore, inspect, itemsets, load, pairs, recommend, report, rules
 from ._errors import Error, InputError, InputWarning, RunError
-from ._results import Changes, Inspection, Itemsets, Pairs, Rules, Suggestions
+from ._explorer import Explorer
+from ._results import Changes, Evaluation, Inspection, Itemsets, Pairs, Rules, Suggestions
 
 __all__ = [
     "Changes",
     "Dataset",
     "Error",
+    "Evaluation",
+    "Explorer",
     "InputError",
     "InputWarning",
     "Inspection",
@@ -26,11 +29,14 @@ __all__ = [
     "RunError",
     "Suggestions",
     "compare",
+    "evaluate",
+    "explore",
     "inspect",
     "itemsets",
     "load",
     "pairs",
     "recommend",
+    "report",
     "rules",
 ]
 __version__: str = _native.VERSION

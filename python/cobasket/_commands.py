@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, Self, Unpack
 
 from . import _native
+from ._explorer import Explorer
+from ._inputs import paths_or_frame
 from ._options import (
     AnswerOptions,
     Column,
     Items,
     LoadOptions,
     MiningOptions,
+    Path,
     ReadOptions,
     Share,
     check_keywords,
 )
-from ._results import Changes, Inspection, Itemsets, Pairs, Rules, Suggestions
+from ._results import Changes, Evaluation, Inspection, Itemsets, Pairs, Rules, Suggestions
 from ._run import run, with_inputs
 
 
@@ -168,7 +171,9 @@ def recommend(
     data: Any,
     *,
     limit: int | None = None,
-    sort: Literal["confidence", "lift"] | None = None,
+    sort: Literal["confidence", "lift", "score"] | None = None,
+    fill: bool = False,
+    exclude: Items | None = None,
     id: Column | None = None,
     plain_items: bool = False,
     **options: Unpack[ReadOptions],
@@ -179,13 +184,63 @@ def recommend(
         rules: What `cobasket.rules` returned, a table made from that, or a saved file.
         data: The baskets, as for `itemsets`.
         limit: Most items for one basket. It is 3 unless given.
-        sort: What makes a rule the best. It is confidence unless given.
+        sort: What makes a rule the best. It is the score if the rules have one, else confidence.
+        fill: Make up `limit` with the best sellers that the rules know.
+        exclude: Never offer these items.
         id: The column that names each basket. Without one, baskets in memory are numbered from 0.
         plain_items: Take the rules' items as they are, even those that look like levels or cells.
         options: Any other option of `cobasket recommend --help`.
     """
     keywords = _keywords(recommend, ReadOptions, locals())
     return Suggestions(*run(_native.Suggestions, keywords=keywords))
+
+
+def evaluate(
+    data: Any = None,
+    *,
+    save: Path | None = None,
+    limit: int | None = None,
+    min_count: int | None = None,
+    min_customers: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Evaluation:
+    """Measures how often suggestions would be right, on baskets that their rules have not seen.
+
+    Args:
+        save: Where to save the best rules, mined on all the baskets, for `recommend`.
+        limit: Suggestions for each basket. It is 5 unless given.
+        min_count: Least number of baskets behind a rule.
+        min_customers: With `customer`, least number of customers behind a rule.
+        options: How to read the data. With `time`, the latest baskets are held out.
+    """
+    keywords = _keywords(evaluate, LoadOptions, locals())
+    return Evaluation(*run(_native.evaluate, keywords=keywords)[0])
+
+
+def explore(
+    data: Any = None, *, port: int | None = None, **options: Unpack[LoadOptions]
+) -> Explorer:
+    """Reads baskets once, and serves a page on which to explore them. Keep what it returns.
+
+    Args:
+        port: The port on loopback. By default any free one.
+        options: How to read the data. `by`, `time` and `catalog` give the page its stores,
+            periods and categories.
+    """
+    keywords = _keywords(explore, LoadOptions, locals())
+    return Explorer(*run(_native.Explorer, keywords=keywords))
+
+
+def report(rules: Any, path: Path, *, title: str | None = None) -> None:
+    """Writes some rules as a page or a workbook, as the extension of `path` says.
+
+    Args:
+        rules: A pandas, Polars or Arrow table with the columns of `Rules`, or a saved file.
+        path: Such as "report.html" or "rules.xlsx".
+        title: A heading in place of the usual one.
+    """
+    given = {"rules": paths_or_frame(rules, "the rules", None), "output": path, "title": title}
+    run(_native.report, keywords=given)
 
 
 def load(data: Any = None, **options: Unpack[LoadOptions]) -> "Dataset":

@@ -33,6 +33,7 @@ class ReadOptions(TypedDict, total=False):
     item: Column | None
     customer: Column | None
     value: Column | None
+    time: Column | None
     shared_keys: Literal["merge", "separate", "merge-in-store"] | None
     where: str | Sequence[str] | None
     by: Columns | None
@@ -101,7 +102,7 @@ class MiningOptions(LoadOptions, AnswerOptions, total=False):
     checkpoint: Path | None
 
 
-_PATHS = ("output", "terms", "checkpoint", "credentials")
+_PATHS = ("output", "save", "terms", "checkpoint", "credentials")
 
 _SHARES = ("min_support", "min_confidence", "significant", "max_range_support")
 

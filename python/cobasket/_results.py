@@ -188,7 +188,7 @@ class Suggestions(_Table):
         return {"baskets": found.baskets, "served": found.served, "suggestions": len(self)}
 
     def save(self, path: Path, format: Format | None = None) -> None:
-        """Reads the baskets again, and writes CSV, TSV or JSON Lines."""
+        """Reads the baskets again, and writes CSV, TSV, JSON Lines, Parquet or xlsx."""
         run(self._found.save, os.path.expanduser(path), keywords={"format": format})
 
     def _records(self) -> _native.Records:
@@ -199,6 +199,29 @@ class Suggestions(_Table):
         served = f"{found.served:,} of {_counted(found.baskets, 'basket')}"
         first = f"the first {shown} of " * (shown < len(self))
         return found.preview, f"{first}{_counted(len(self), 'suggestion')}, for {served}"
+
+
+class Evaluation:
+    """How often a hidden item was among the suggestions. It shows when printed.
+
+    Attributes:
+        hit_rate: That of the best rules, made up with best sellers.
+        best_sellers_hit_rate: That of the best sellers alone.
+        summary: All the figures, with each setting that was tried.
+    """
+
+    __module__ = "cobasket"
+
+    def __init__(self, text: str, figures: str) -> None:
+        import json
+
+        self._text = text
+        self.summary: dict[str, Any] = json.loads(figures)
+        self.hit_rate: float = self.summary["hit_rate"]
+        self.best_sellers_hit_rate: float = self.summary["best_sellers_hit_rate"]
+
+    def __repr__(self) -> str:
+        return self._text.rstrip()
 
 
 class Inspection:

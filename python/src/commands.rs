@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::{mem, process};
 
-use cobasket_core::{Data, Error, OutputTarget, Outputs, Recommendation, Session};
+use cobasket_core::{Data, Error, Found, OutputTarget, Outputs, Recommendation, Session};
 use pyo3::prelude::*;
 
 use crate::attend::{attend, lock};
@@ -130,6 +130,27 @@ pub fn inspect(given: Keywords<'_>, listener: &Bound<'_, PyAny>) -> PyResult<Ins
     })
 }
 
+/// Gives the text, and the figures as JSON.
+#[pyfunction]
+pub fn evaluate(given: Keywords<'_>, listener: &Bound<'_, PyAny>) -> PyResult<(String, String)> {
+    let (data, load, options) = (data(&given)?, given.load_options()?, given.evaluate_options()?);
+    run(listener, load.cluster.prepare(), move |session| {
+        let evaluation = cobasket_core::evaluate(data, &load, &options, session)?;
+        Ok((evaluation.text(None), evaluation.to_json()))
+    })
+}
+
+/// Writes rules that were not mined just now.
+#[pyfunction]
+pub fn report(given: Keywords<'_>, listener: &Bound<'_, PyAny>) -> PyResult<()> {
+    let (rules, title) = (rules(&given)?, given.one("title", any)?);
+    let (path, format) =
+        output(&given)?.ok_or_else(|| raise(Error::input("a report needs a path")))?;
+    run(listener, given.cluster()?.prepare(), move |session| {
+        Found::read_rules(rules, title)?.save(path, Some(format), &session.stop)
+    })
+}
+
 /// What `recommend` gives.
 #[pyclass(frozen, module = "cobasket._native")]
 pub struct Suggestions {
@@ -148,12 +169,8 @@ pub struct Suggestions {
 impl Suggestions {
     #[new]
     fn recommend(given: Keywords<'_>, listener: &Bound<'_, PyAny>) -> PyResult<Suggestions> {
-        let [rules] = given
-            .inputs("rules")?
-            .try_into()
-            .map_err(|_| raise(Error::input("rules takes one file")))?;
         let request = Recommendation {
-            rules,
+            rules: rules(&given)?,
             baskets: given.inputs("data")?,
             options: given.recommend_options()?,
         };
@@ -189,7 +206,12 @@ impl Suggestions {
     }
 }
 
-fn data(given: &Keywords<'_>) -> PyResult<Data> {
+fn rules(given: &Keywords<'_>) -> PyResult<cobasket_core::Input> {
+    let rules: Result<[_; 1], _> = given.inputs("rules")?.try_into();
+    rules.map(|[rules]| rules).map_err(|_| raise(Error::input("rules takes one file")))
+}
+
+pub fn data(given: &Keywords<'_>) -> PyResult<Data> {
     match (given.inputs("data")?, given.one("on_workers", any)?) {
         (files, None) => Ok(Data::Here(files)),
         (files, Some(glob)) if files.is_empty() => Ok(Data::OnWorkers(glob)),
@@ -205,7 +227,7 @@ fn output(given: &Keywords<'_>) -> PyResult<Option<(PathBuf, cobasket_core::Form
     path.map(with_format).transpose().map_err(raise)
 }
 
-fn run<T: Send + 'static>(
+pub fn run<T: Send + 'static>(
     listener: &Bound<'_, PyAny>,
     threads: Result<usize, Error>,
     work: impl FnOnce(&Session) -> Result<T, Error> + Send + 'static,

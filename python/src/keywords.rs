@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use cobasket_core::parse::{self, name, positive};
 use cobasket_core::{
-    CatalogOptions, ClusterOptions, Comparison, Constraints, Count, Error, Input, Kind,
-    LoadOptions, Measure, MemoryOptions, Message, NumberOptions, PairQuery, ProcessOptions, Query,
-    ReadOptions, RecommendOptions, RuleQuery,
+    CatalogOptions, ClusterOptions, Comparison, Constraints, Count, Error, EvaluateOptions, Input,
+    Kind, LoadOptions, Measure, MemoryOptions, Message, NumberOptions, PairQuery, ProcessOptions,
+    Query, ReadOptions, RecommendOptions, RuleQuery,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -20,7 +20,7 @@ use crate::frame::Frame;
 use crate::messages::raise;
 
 /// The keywords that a `COBASKET_*` variable stands in for.
-const WITH_VARIABLE: [&str; 12] = [
+const WITH_VARIABLE: [&str; 13] = [
     "checkpoint",
     "credentials",
     "expect_workers",
@@ -63,12 +63,23 @@ impl<'py> Keywords<'py> {
         Ok(RecommendOptions {
             limit: self.one("limit", positive)?,
             sort: self.one("sort", name)?,
+            fill: self.flag("fill")?,
+            exclude: self.many("exclude", any)?,
             id: self.one("id", any)?,
             plain_items: self.flag("plain_items")?,
             threads: self.one("threads", parse::processes)?,
             memory: self.memory()?,
             input: self.input()?,
             catalog: self.catalog()?,
+        })
+    }
+
+    pub fn evaluate_options(&self) -> PyResult<EvaluateOptions> {
+        Ok(EvaluateOptions {
+            save: self.path("save")?,
+            limit: self.one("limit", positive)?,
+            min_count: self.one("min_count", positive)?,
+            min_customers: self.one("min_customers", whole)?,
         })
     }
 
@@ -158,6 +169,7 @@ impl<'py> Keywords<'py> {
             item: self.one("item", any)?,
             customer: self.one("customer", any)?,
             value: self.one("value", any)?,
+            time: self.one("time", any)?,
             shared_keys: self.one("shared_keys", name)?,
             conditions: self.many("where", any)?,
             by: Some(self.many::<String>("by", any)?.join(",")).filter(|by| !by.is_empty()),
@@ -274,7 +286,7 @@ pub fn any<T: FromStr<Err: Display>>(text: &str) -> Result<T, Message> {
     text.parse().map_err(|error: T::Err| error.to_string().into())
 }
 
-fn whole<T: FromStr>(text: &str) -> Result<T, Message> {
+pub fn whole<T: FromStr>(text: &str) -> Result<T, Message> {
     text.parse().map_err(|_| "write a whole number".into())
 }
 

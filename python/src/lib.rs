@@ -4,6 +4,7 @@
 mod arrays;
 mod attend;
 mod commands;
+mod explorer;
 mod found;
 mod frame;
 mod frozensets;
@@ -37,7 +38,9 @@ fn launch_as(program: OsString, arguments: Vec<OsString>) {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::commands::{Dataset, Suggestions, check, inspect, mine};
+    use super::commands::{Dataset, Suggestions, check, evaluate, inspect, mine, report};
+    #[pymodule_export]
+    use super::explorer::Explorer;
     #[pymodule_export]
     use super::found::{Finding, Preview};
     #[pymodule_export]

@@ -10,11 +10,12 @@ pyo3::import_exception!(cobasket._errors, InputError);
 pyo3::import_exception!(cobasket._errors, RunError);
 
 /// The keywords that are `True` or `False`.
-const FLAGS: [&str; 14] = [
+const FLAGS: [&str; 15] = [
     "all",
     "apart",
     "closed",
     "count_only",
+    "fill",
     "fill_down",
     "fold_case",
     "fuzzy",

@@ -29,6 +29,8 @@ def command_line(*words):
         (cobasket.rules, _options.MiningOptions, {"summary"}),
         (cobasket.pairs, _options.MiningOptions, {"summary"}),
         (cobasket.inspect, _options.LoadOptions, set()),
+        (cobasket.evaluate, _options.LoadOptions, set()),
+        (cobasket.explore, _options.LoadOptions, set()),
         (cobasket.recommend, _options.ReadOptions, {"output", "format"}),
     ],
 )

@@ -1,7 +1,9 @@
 // Drives headless Chromium through its DevTools pipe, which needs no package and no port.
 
 import { spawn } from "node:child_process";
-import { EventEmitter, once } from "node:events";
+import { EventEmitter, on, once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const FLAGS = [
@@ -14,13 +16,13 @@ const FLAGS = [
   "--disable-dev-shm-usage",
   "--no-first-run",
   "--no-proxy-server",
-  "--host-resolver-rules=MAP * ~NOTFOUND",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--hide-scrollbars",
   // Chromium has no sandbox for root, as in a container.
   ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
 ];
 
-const KEY_CODES = { Tab: 9, Enter: 13, ArrowRight: 39 };
+const KEY_CODES = { Tab: 9, Enter: 13, ArrowRight: 39, ArrowDown: 40 };
 
 /** A browser with one tab. */
 export class Browser {
@@ -74,10 +76,11 @@ export class Browser {
     return result;
   }
 
+  /** Opens a file, or a URL. */
   async open(path, { width = 1280, height = 900 } = {}) {
     await this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
     [this.problems, this.requests] = [[], []];
-    await Promise.all([this.#next("Page.loadEventFired"), this.send("Page.navigate", { url: pathToFileURL(path).href })]);
+    await Promise.all([this.#next("Page.loadEventFired"), this.send("Page.navigate", { url: path.startsWith("http:") ? path : pathToFileURL(path).href })]);
   }
 
   /** Calls a function in the page, and returns its result. */
@@ -116,6 +119,24 @@ export class Browser {
     const event = { key, windowsVirtualKeyCode: KEY_CODES[key] };
     await this.send("Input.dispatchKeyEvent", { type: "keyDown", text: key === "Enter" ? "\r" : "", ...event });
     await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
+  }
+
+  /** Waits until a function in the page gives something true. */
+  async until(condition, ...values) {
+    for (const end = Date.now() + 30_000; !(await this.run(condition, ...values)); ) {
+      if (Date.now() > end) throw new Error(`never: ${condition} ${values}`);
+      await new Promise((resolve) => setTimeout(resolve, 10));
+    }
+  }
+
+  /** Clicks something, and returns the bytes of the file that it saves in a folder. */
+  async download(selector, downloadPath) {
+    await this.send("Browser.setDownloadBehavior", { behavior: "allowAndName", downloadPath, eventsEnabled: true });
+    const progress = on(this.#messages, "Browser.downloadProgress", { signal: AbortSignal.timeout(60_000) });
+    await this.click(selector);
+    for await (const [{ state, guid }] of progress) {
+      if (state !== "inProgress") return readFileSync(join(downloadPath, guid));
+    }
   }
 
   async screenshot() {

@@ -1,18 +1,20 @@
-// Makes the README's picture from a report of examples/shop.csv.
+// Makes the manual's pictures, of a report or of the explorer at an address.
 //
-//     node tests/browser/picture.mjs report.html docs/report.png
+//     node tests/browser/picture.mjs FILE|URL PICTURE [WIDTH HEIGHT]
 
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { Browser } from "./browser.mjs";
+import { answered } from "./explorer.mjs";
 
-const [report, picture] = process.argv.slice(2);
+const [page, picture, width = 1280, height = 900] = process.argv.slice(2);
 const profile = mkdtempSync(join(tmpdir(), "cobasket-picture-"));
 const browser = await Browser.start(profile);
 try {
-  await browser.open(report, { width: 1280, height: 1138 });
+  await browser.open(page, { width: Number(width), height: Number(height) });
+  if (page.startsWith("http:")) await answered(browser, "");
   writeFileSync(picture, await browser.screenshot());
 } finally {
   await browser.stop();

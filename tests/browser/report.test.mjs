@@ -6,17 +6,17 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
-import { fileURLToPath } from "node:url";
 
 import { Browser } from "./browser.mjs";
+import { cobasket, root } from "./explorer.mjs";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
-const cobasket = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/cobasket");
 const SHOP = join(root, "examples/shop.csv");
 const MEMBERS = join(root, "examples/members.csv");
 const DAYS = join(root, "examples/days.csv");
+const TILL = join(root, "examples/till.csv");
+const RECEIPTS = "--basket receipt --item product --where quantity>0";
 const PHONE = { width: 375, height: 700 };
 
 describe("the report", () => {
@@ -56,10 +56,52 @@ describe("the report", () => {
 
   it("reads each rule as a sentence with its counts", async () => {
     await open("rules", fileOf("few.txt", ["{tea,jam}{tea,jam}{tea,jam}{tea}{ham}"]), "--max confidence=0.8");
-    assert.deepEqual(await browser.texts("#rows td"), [
+    assert.deepEqual(await browser.texts("tbody td"), [
       "Baskets with tea also have jam\n3 of 4 do (75.0%), against 60.0% of all baskets",
       ...["3", "60.0%", "75.0%", "1.25"],
     ]);
+  });
+
+  it("opens on findings that are folded into themes, under a title and a period", async () => {
+    await open("pairs", TILL, `${RECEIPTS} --time date --customer customer`);
+    assert.deepEqual(await browser.texts("h1, #period"), ["What sells together", "1 February 2025 to 31 March 2025"]);
+    assert.equal(await text("h2"), "What goes together");
+    const themes = await browser.texts(".findings h3");
+    assert.equal(themes.filter((theme) => /charcoal/.test(theme) && /sausages/.test(theme) && /burger buns/.test(theme)).length, 1, `${themes}`);
+    assert.ok((await browser.texts(".findings li")).some((it) => /^gin is bought with tonic water\.\s+94 of its 207 baskets.*\s86 customers$/.test(it)));
+  });
+
+  it("says what is bought instead, and only those changes that are sure", async () => {
+    await open("pairs", fileOf("either.txt", ["{tea,jam}{coffee,ham}{tea,ham}{coffee,jam}".repeat(50)]), "--apart");
+    assert.deepEqual(await browser.texts(".findings p"), ["ham is bought instead of jam.", "coffee is bought instead of tea."].sort());
+    await open("compare", TILL, `${RECEIPTS} --by date:month --max-length 2`);
+    assert.deepEqual(await browser.texts("h1, #period"), ["What changed from 2025-02 to 2025-03", "2025-02 to 2025-03"]);
+    assert.deepEqual(await browser.texts(".findings p"), ["Baskets with cola also have pizza less often."]);
+  });
+
+  it("filters by numbers, and downloads what passes", async () => {
+    await open("rules", SHOP);
+    await browser.click("#numbers summary");
+    await browser.type('[aria-label="Confidence at least"]', "75");
+    await browser.type('[aria-label="Baskets at most"]', "100");
+    const expected = rulesOf("--min-confidence 75% --max count=100 --sort lift");
+    const lines = String(await browser.download("#download", folder)).trim().split("\r\n");
+    assert.equal(lines[0], '"Baskets with","Also have","Baskets","Support","Confidence","Lift"');
+    const line = (it) => `"${it.antecedent.join(" + ")}","${it.consequent.join(" + ")}",${[it.count, it.support, it.confidence, it.lift]}`;
+    assert.ok(expected.length > 3);
+    assert.deepEqual(lines.slice(1), expected.map(line));
+    await open("rules", fileOf("formula.txt", ["{=1+1,x;@y}"]));
+    assert.match(String(await browser.download("#download", folder)), /\n"'=1\+1","x;'@y",1/);
+  });
+
+  it("draws no line behind a label on a phone", async () => {
+    await open("rules", SHOP, "--min-support 0.5% --min-length 3", PHONE);
+    const gaps = await browser.run(() =>
+      [...document.querySelectorAll("#graph svg")].map((chart) => {
+        const edges = (selector, side) => [...chart.querySelectorAll(selector)].map((it) => it.getBoundingClientRect()[side]);
+        return Math.min(...edges(".link path", "left")) - Math.max(...edges(".node rect", "right"));
+      }));
+    assert.ok(gaps.length > 0 && gaps.every((gap) => gap >= 0), `${gaps}`);
   });
 
   it("searches for every word, in any letter case", async () => {
@@ -75,7 +117,7 @@ describe("the report", () => {
   it("sorts either way, by mouse and by keyboard", async () => {
     await open("rules", SHOP);
     const counts = rulesOf("--sort count").map((rule) => String(rule.count));
-    await browser.click("#headings button");
+    await browser.click("thead button");
     assert.deepEqual(await column("Baskets"), counts.slice(0, 10));
     await browser.press("Enter");
     assert.deepEqual(await column("Baskets"), counts.reverse().slice(0, 10));
@@ -87,8 +129,8 @@ describe("the report", () => {
     for (const measure of measures) {
       await open("rules", SHOP, `--sort ${measure}`);
       const expected = rulesOf(`--sort ${measure} --limit 10`).flatMap((rule) => [...rule.antecedent, ...rule.consequent]);
-      assert.deepEqual(await browser.texts("#rows .item"), expected, measure);
-      assert.ok(!(await browser.texts("#glossary dd")).includes(""), `${measure} is explained`);
+      assert.deepEqual(await browser.texts("tbody .item"), expected, measure);
+      assert.ok(!(await browser.texts(".glossary dd")).includes(""), `${measure} is explained`);
     }
   });
 
@@ -99,7 +141,7 @@ describe("the report", () => {
     const strongest = await text("#plot-readout .detail");
     await browser.press("Enter");
     assert.match(await text("#matches"), /in the chosen dot/);
-    assert.equal(await text("#rows .detail"), strongest);
+    assert.equal(await text("tbody .detail"), strongest);
   });
 
   it("lists the rules of a dot or an item that is clicked", async () => {
@@ -137,7 +179,7 @@ describe("the report", () => {
     });
     await open("rules", fileOf("chain.csv", ["id,store,item", ...rows]), "--basket id --item item --by store", PHONE);
     assert.equal(await overflow(), 0);
-    assert.equal(await text("#small-groups summary"), "1 group too small to mine");
+    assert.equal(await text("#small-groups summary"), "1 store too small to mine");
     await browser.type("#group-search", "store 5");
     assert.match(await text("#groups li"), /^Baskets with coffee also have cake\sHere\s+100%/);
     await browser.click("#groups button");
@@ -161,7 +203,7 @@ describe("the report", () => {
     await open("rules", DAYS, `--terms ${terms} --min-support 20% --min-confidence 90%`, PHONE);
     assert.equal(await overflow(), 0);
     assert.match(await text("#degrees-note"), /sum of degrees/);
-    assert.equal(await text("#rows .detail"), "4.17 of 4.17 do (100%), against 42.7% of all baskets");
+    assert.equal(await text("tbody .detail"), "4.17 of 4.17 do (100%), against 42.7% of all baskets");
     assert.equal(await text("#items li > :last-child"), "7.00 · 58.3%");
     assert.deepEqual(await browser.texts("#scales li .detail"), [
       "Full up to 10, gone at 18",
@@ -189,7 +231,7 @@ describe("the report", () => {
 
   it("has the sections that suit itemsets, and an empty answer", async () => {
     await open("itemsets", SHOP);
-    assert.deepEqual(await browser.texts("nav a"), ["Sizes", "Items", "Itemsets", "Links", "Method"]);
+    assert.deepEqual(await browser.texts("nav a"), ["Findings", "Itemsets", "Links", "Sizes", "Items", "Method"]);
     await open("rules", SHOP, "--min-support 90%");
     assert.deepEqual(await browser.texts("h2"), ["Nothing was found", "Commonest items", "How this was made"]);
   });

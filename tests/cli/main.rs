@@ -2,6 +2,8 @@
 
 mod checkpoint;
 mod cluster;
+mod evaluate;
+mod explore;
 mod filters;
 mod findings;
 mod generate;
@@ -28,3 +30,4 @@ mod storage;
 mod stores;
 mod strategy;
 mod support;
+mod workbook;

@@ -141,7 +141,7 @@ pub fn index(
 }
 
 /// Shows `take` each basket. `None` at the first that no worker could have packed.
-fn unpack(
+pub fn unpack(
     mut bytes: &[u8],
     items: usize,
     has_degrees: bool,

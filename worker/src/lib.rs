@@ -18,7 +18,8 @@ mod service;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use engine::{Baskets, Counter, Kernel, Shard};
+pub use copy::unpack;
+pub use engine::{Baskets, Counter, Graded, Kernel, Shard};
 pub use error::WorkError;
 pub use loaded::LoadedShard;
 pub use searcher::Search;

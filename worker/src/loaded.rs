@@ -2,11 +2,14 @@
 
 mod counter;
 mod groups;
+mod projection;
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use cobasket_common::{
-    Breakdown, BreakdownRequest, Bucket, Derivation, Edge, Error, ItemCounts, Recoding, Selection,
+    Breakdown, BreakdownRequest, Bucket, Derivation, Edge, Error, Groups, ItemCounts, Recoding,
+    Selection,
 };
 use cobasket_input::{Label, Labels, Loader, StoredBatch};
 use cobasket_memory::{Lease, Shortage};
@@ -16,9 +19,9 @@ use rayon::prelude::*;
 use crate::deriver::Deriver;
 use crate::engine::{Baskets, Kernel, Shard};
 use crate::error::WorkError::{self, BadRequest};
-use crate::{breakdown, copy, histogram, recode};
+use crate::{breakdown, copy, histogram, lock, recode};
 use counter::ItemCounter;
-use groups::Groups;
+use groups::ByGroup;
 
 /// The engine keeps counts in 32 bits.
 const MAX_BASKETS: u64 = 4_000_000_000;
@@ -26,10 +29,15 @@ const MAX_BASKETS: u64 = 4_000_000_000;
 /// The bytes that a label takes in the item counts and the tables made from them, besides its text.
 const BYTES_FOR_A_LABEL: usize = 96;
 
+/// Enough for both sides of a comparison.
+const PROJECTIONS_KEPT: usize = 2;
+
 /// The baskets of one shard.
 #[derive(Default)]
 pub struct LoadedShard {
-    groups: Groups,
+    groups: ByGroup,
+    /// The latest selections that are not whole groups, as several requests are about each.
+    projections: Mutex<VecDeque<(Selection, Vec<Arc<StoredBatch>>)>>,
     /// For each label that was read, whether it stands for a numeric column.
     is_numeric: Vec<bool>,
     deriver: Option<Deriver>,
@@ -61,11 +69,11 @@ impl LoadedShard {
             labels.iter().map(|label| has_numbers && Label::number(label).is_some()).collect();
         let groups = match is_group.contains(&true) {
             true => groups::sort(loaded.batches, &is_group, &is_numeric)?,
-            false => Groups::from([(None, loaded.batches.into_iter().map(Arc::new).collect())]),
+            false => ByGroup::from([(None, loaded.batches.into_iter().map(Arc::new).collect())]),
         };
         let shard = LoadedShard { groups, is_numeric, _lease: lease, ..LoadedShard::default() };
         let mut counter = ItemCounter::of(loaded.counts);
-        for batch in shard.batches(Selection::All) {
+        for batch in shard.of_groups(Groups::All) {
             batch.for_each_size(|size| counter.add_size(size))?;
         }
         Ok((shard, labels, counter.into_item_counts()))
@@ -73,12 +81,13 @@ impl LoadedShard {
 
     /// Counts the values of numeric columns, in one bucket for each edge.
     pub fn histogram(&self, edges: &[Edge]) -> Result<Vec<Bucket>, WorkError> {
-        histogram::take(&self.batches(Selection::All), &self.is_numeric, edges)
+        histogram::take(&self.of_groups(Groups::All), &self.is_numeric, edges)
     }
 
     /// From now on the baskets hold the derived labels, in place of those that were read.
     pub fn derive(&mut self, derivation: &Derivation) -> Result<(), WorkError> {
         self.deriver = Some(Deriver::new(derivation, &self.is_numeric)?);
+        self.projections = Mutex::default();
         Ok(())
     }
 
@@ -87,12 +96,17 @@ impl LoadedShard {
         if self.groups.is_empty() {
             return Err(BadRequest);
         }
-        breakdown::take(&self.batches(request.among), self.deriver.as_ref(), self.labels(), request)
+        breakdown::take(
+            &self.batches(request.among)?,
+            self.deriver.as_ref(),
+            self.labels(),
+            request,
+        )
     }
 
     /// Counts the labels of some baskets.
     pub fn item_counts(&self, among: Selection) -> Result<ItemCounts, WorkError> {
-        let batches = self.batches(among);
+        let batches = self.batches(among)?;
         let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
         let counters = batches.par_chunks(share).map(|own| self.counter(own));
         Ok(counters.try_reduce(ItemCounter::default, |a, b| Ok(a.merge(b)))?.into_item_counts())
@@ -103,7 +117,7 @@ impl LoadedShard {
         if self.groups.is_empty() {
             return Err(BadRequest);
         }
-        let batches = self.batches(recoding.among);
+        let batches = self.batches(recoding.among)?;
         if !recoding.keep_baskets {
             self.groups.clear();
         }
@@ -117,7 +131,7 @@ impl LoadedShard {
         if self.groups.is_empty() {
             return Err(BadRequest);
         }
-        let (batches, items) = (self.batches(recoding.among), recoding.label_of_item.len());
+        let (batches, items) = (self.batches(recoding.among)?, recoding.label_of_item.len());
         self.with_table(recoding, |table, deriver| Ok(copy::pack(&batches, table, items, deriver)?))
     }
 
@@ -143,21 +157,40 @@ impl LoadedShard {
         self.deriver.as_ref().map_or(self.is_numeric.len(), |deriver| deriver.labels)
     }
 
-    fn batches(&self, among: Selection) -> Vec<Arc<StoredBatch>> {
+    fn batches(&self, among: Selection) -> Result<Vec<Arc<StoredBatch>>, WorkError> {
+        if among.is_whole_groups() {
+            return Ok(self.of_groups(among.groups));
+        }
+        if self.is_numeric.contains(&true) {
+            return Err(BadRequest);
+        }
+        let mut kept = lock(&self.projections);
+        if let Some((_, batches)) = kept.iter().find(|it| it.0 == among) {
+            return Ok(batches.clone());
+        }
+        kept.truncate(PROJECTIONS_KEPT - 1);
+        let batches =
+            projection::project(&self.of_groups(among.groups), among, self.deriver.as_ref())?;
+        kept.push_front((among, batches.clone()));
+        Ok(batches)
+    }
+
+    fn of_groups(&self, groups: Groups) -> Vec<Arc<StoredBatch>> {
         let all_but = |left_out: Option<_>| {
             let groups = self.groups.iter().filter(|(group, _)| Some(**group) != left_out);
             groups.flat_map(|(_, batches)| batches).cloned().collect()
         };
-        match among {
-            Selection::All => all_but(None),
-            Selection::Group(group) => self.groups.get(&Some(group)).cloned().unwrap_or_default(),
-            Selection::AllBut(group) => all_but(Some(Some(group))),
+        match groups {
+            Groups::All => all_but(None),
+            Groups::Only(group) => self.groups.get(&Some(group)).cloned().unwrap_or_default(),
+            Groups::AllBut(group) => all_but(Some(Some(group))),
         }
     }
 
     fn counter(&self, batches: &[Arc<StoredBatch>]) -> Result<ItemCounter, Shortage> {
         let mut counter =
             ItemCounter::new(batches.iter().map(|it| it.entries()).sum(), self.labels());
+        batches.iter().try_for_each(|batch| batch.days().map(|days| counter.add_days(&days)))?;
         let Some(deriver) = &self.deriver else {
             for batch in batches {
                 let batch = batch.read()?;

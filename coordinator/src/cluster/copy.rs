@@ -41,8 +41,7 @@ impl Cluster {
         let origin = if self.chooser.is_shared() {
             Origin::Read(recoding.clone())
         } else {
-            let shares = self.ask_each(|shard| shard.pack(recoding, &self.log))?;
-            Origin::Sent(shares.into_iter().flatten().collect())
+            Origin::Sent(self.pack(recoding)?)
         };
         Ok(BasketCopy { origin, holders: Mutex::default() })
     }

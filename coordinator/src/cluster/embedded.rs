@@ -8,6 +8,7 @@ use cobasket_common::{
 };
 use cobasket_input::{Labels, Loader, Reader};
 use cobasket_patterns::{Event, Observer, Usage};
+use cobasket_proto::Bundle;
 use cobasket_search::Fault;
 use cobasket_worker::{Counter, Kernel, LoadedShard, Shard, WorkError};
 use cpu_time::ProcessTime;
@@ -78,6 +79,10 @@ impl Link for Embedded {
         state.shard = None;
         state.shard = Some(Arc::new(state.loaded.recode(recoding, self.kernel)?));
         Ok(())
+    }
+
+    fn pack(&self, recoding: &Recoding, _: bool) -> Result<Vec<Bundle>, Fault> {
+        Ok(self.state().loaded.pack(recoding)?)
     }
 
     fn usage(&self) -> Result<Usage, Fault> {

@@ -36,6 +36,9 @@ pub(super) trait Link: Send + Sync {
     /// Gives the worker its item ids, and waits until it can count.
     fn recode(&self, recoding: &Recoding) -> Result<(), Fault>;
 
+    /// The shard's baskets, in item ids. To `keep` them makes them its next copy, and returns none.
+    fn pack(&self, recoding: &Recoding, keep: bool) -> Result<Vec<Bundle>, Fault>;
+
     /// What the worker's process has used since the shard was started.
     fn usage(&self) -> Result<Usage, Fault>;
 
@@ -49,9 +52,6 @@ pub(super) trait Link: Send + Sync {
 
 /// What a worker is asked when the search is divided, and not the baskets.
 pub(super) trait Sharing: Sync {
-    /// The shard's baskets, in item ids. To `keep` them makes them its next copy, and returns none.
-    fn pack(&self, recoding: &Recoding, keep: bool) -> Result<Vec<Bundle>, Fault>;
-
     /// Sends a plan, and waits until the worker can search. With no `bundles`, it keeps its last copy.
     fn brief(&self, bundles: &[Bundle], plan: Bytes) -> Result<(), Fault>;
 

@@ -4,7 +4,7 @@
 //! for a label that is already known.
 
 use cobasket_common::{Count, ItemCounts, LabelIndex, TNorm, Unit};
-use cobasket_input::{Label, Vocabulary};
+use cobasket_input::{DAYS, Label, Vocabulary};
 use cobasket_proto::{ListedLabels, Malformed};
 
 /// The most baskets that a shard may claim: far more than a worker can hold, and few enough that no
@@ -95,6 +95,8 @@ pub(super) fn is_sound(item_counts: &ItemCounts, labels: usize, t_norm: Option<T
     let most = Unit::under(t_norm).times(Count(baskets));
     is_ordered(&item_counts.counts)
         && is_ordered(&item_counts.sizes)
+        && is_ordered(&item_counts.days)
+        && item_counts.days.iter().all(|&(day, count)| DAYS.contains(&day) && count.0 <= baskets)
         && baskets <= MAX_BASKETS
         && item_counts.sizes.iter().all(|&(size, _)| size as usize <= labels)
         && item_counts

@@ -234,7 +234,7 @@ impl Cluster {
     pub(crate) fn shares(&self) -> Vec<WorkerShare> {
         let (mut shares, shards) = (Vec::<WorkerShare>::new(), self.shards());
         for shard in &shards {
-            let (address, baskets) = (shard.address().to_owned(), shard.baskets(Selection::All).0);
+            let (address, baskets) = (shard.address().to_owned(), shard.baskets(Selection::ALL).0);
             match shares.iter_mut().find(|share| share.address == address) {
                 Some(share) => share.baskets += baskets,
                 None => {

@@ -158,8 +158,8 @@ impl Link for Remote {
     }
 
     fn item_counts(&self, among: Selection) -> Result<ItemCounts, Fault> {
-        let (group, outside) = proto::selection_fields(among);
-        self.ask_for_item_counts(Step::CountItems(proto::CountItems { group, outside }))
+        let among = proto::selection_message(among);
+        self.ask_for_item_counts(Step::CountItems(proto::CountItems { among }))
             .map(|it| it.item_counts)
     }
 
@@ -173,10 +173,24 @@ impl Link for Remote {
 
     fn recode(&self, recoding: &Recoding) -> Result<(), Fault> {
         let Recoding { ref label_of_item, among, both_ways, keep_baskets } = *recoding;
-        let (group, outside) = proto::selection_fields(among);
-        let recode = Step::Recode(proto::Recode { group, outside, both_ways, keep_baskets });
+        let among = proto::selection_message(among);
+        let recode = Step::Recode(proto::Recode { among, both_ways, keep_baskets });
         self.send(proto::labels_parts(label_of_item).map(Step::Labels).chain([recode]))?;
         self.await_ready()
+    }
+
+    fn pack(&self, recoding: &Recoding, keep: bool) -> Result<Vec<Bundle>, Fault> {
+        let pack =
+            Step::Pack(proto::Pack { among: proto::selection_message(recoding.among), keep });
+        self.send(proto::labels_parts(&recoding.label_of_item).map(Step::Labels).chain([pack]))?;
+        let (mut bundles, malformed) = (Bundles::default(), |_| self.holder().malformed());
+        loop {
+            match self.run.receive()?.step {
+                Some(Reply::Baskets(part)) => bundles.push(&part).map_err(malformed)??,
+                Some(Reply::Ready(_)) => return bundles.finish().map_err(malformed),
+                _ => return Err(malformed(Malformed)),
+            }
+        }
     }
 
     fn usage(&self) -> Result<Usage, Fault> {
@@ -210,20 +224,6 @@ impl Link for Remote {
 }
 
 impl Sharing for Remote {
-    fn pack(&self, recoding: &Recoding, keep: bool) -> Result<Vec<Bundle>, Fault> {
-        let (group, outside) = proto::selection_fields(recoding.among);
-        let pack = Step::Pack(proto::Pack { group, outside, keep });
-        self.send(proto::labels_parts(&recoding.label_of_item).map(Step::Labels).chain([pack]))?;
-        let (mut bundles, malformed) = (Bundles::default(), |_| self.holder().malformed());
-        loop {
-            match self.run.receive()?.step {
-                Some(Reply::Baskets(part)) => bundles.push(&part).map_err(malformed)??,
-                Some(Reply::Ready(_)) => return bundles.finish().map_err(malformed),
-                _ => return Err(malformed(Malformed)),
-            }
-        }
-    }
-
     fn brief(&self, bundles: &[Bundle], plan: Bytes) -> Result<(), Fault> {
         bundles.iter().try_for_each(|bundle| self.send(bundle.parts()?.map(Step::Baskets)))?;
         self.send(proto::plan_parts(plan).map(Step::Plan))?;

@@ -6,6 +6,7 @@ use cobasket_common::{
     Breakdown, BreakdownRequest, Bucket, Count, Derivation, Error, ItemCounts, LabelIndex,
     Recoding, Selection,
 };
+use cobasket_proto::Bundle;
 use cobasket_search::Fault;
 
 use super::link::{all_at_once, without_lost};
@@ -28,15 +29,15 @@ impl Cluster {
 
     /// Puts derived labels in the place of those that were read.
     pub(crate) fn derive(&mut self, derivation: Derivation) -> Result<(), Error> {
-        self.whole_shards = Default::default();
-        self.ask_each(|shard| shard.derive(&derivation))?;
-        self.log.derivation = Some(derivation);
-        Ok(())
+        (self.whole_shards, self.log.recoding) = Default::default();
+        // It is logged first: should a loss fail this request, the shards that are left have it.
+        self.log.derivation = Some(derivation.clone());
+        self.ask_each(|shard| shard.derive(&derivation)).map(drop)
     }
 
     /// Counts the labels of all baskets.
     pub(crate) fn item_counts(&self) -> Result<Totals, Error> {
-        let replies = self.ask_each(|shard| shard.item_counts(Selection::All, &self.log))?;
+        let replies = self.ask_each(|shard| shard.item_counts(Selection::ALL, &self.log))?;
         Ok(Totals::of(
             self.log.labels(),
             replies.iter().map(|it| (it.counts.iter().copied(), &it.sizes)),
@@ -53,7 +54,14 @@ impl Cluster {
             let sums = alike.map(|alike| (alike[0].0, alike.iter().map(|it| it.1).sum()));
             sums.filter(|&(_, count)| count > Count(0)).collect()
         };
-        Ok(ItemCounts { counts: sum(|it| &it.counts), sizes: sum(|it| &it.sizes) })
+        let (counts, sizes) = (sum(|it| &it.counts), sum(|it| &it.sizes));
+        Ok(ItemCounts { counts, sizes, days: sum(|it| &it.days) })
+    }
+
+    /// The baskets that have two or more of the recoded items. Workers that read their own refuse.
+    pub(crate) fn pack(&self, recoding: &Recoding) -> Result<Vec<Bundle>, Error> {
+        let shares = self.ask_each(|shard| shard.pack(recoding, &self.log))?;
+        Ok(shares.into_iter().flatten().collect())
     }
 
     /// Sums up the baskets that hold each of some itemsets. A customer of two shards counts twice.

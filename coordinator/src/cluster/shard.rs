@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cobasket_common::{
-    Breakdown, BreakdownRequest, Bucket, Count, Derivation, Detail, Edge, ItemCounts, LabelIndex,
-    Recoding, Selection, TNorm, Term,
+    Breakdown, BreakdownRequest, Bucket, Count, Derivation, Detail, Edge, Groups, ItemCounts,
+    LabelIndex, Recoding, Selection, TNorm, Term,
 };
 use cobasket_proto::Bundle;
 use cobasket_search::Fault;
@@ -69,7 +69,7 @@ impl ReplayLog {
 
     /// The baskets that the shards are ready to count.
     pub fn counted(&self) -> Selection {
-        self.recoding.as_ref().map_or(Selection::All, |recoding| recoding.among)
+        self.recoding.as_ref().map_or(Selection::ALL, |recoding| recoding.among)
     }
 
     pub fn t_norm(&self) -> Option<TNorm> {
@@ -99,16 +99,16 @@ impl Shard {
         self.peer().is_some_and(|peer| peer.is_lost())
     }
 
-    /// How many of some baskets the shard holds.
+    /// How many baskets of some groups the shard holds. The rest of the selection may leave fewer.
     pub fn baskets(&self, among: Selection) -> Count {
         let of_group = |group| {
             let own = self.contents.own_label(group);
             own.map_or(0, |own| self.contents.labels[own as usize].1.into())
         };
-        match among {
-            Selection::All => self.contents.baskets(),
-            Selection::Group(group) => Count(of_group(group)),
-            Selection::AllBut(group) => Count(self.contents.baskets().0 - of_group(group)),
+        match among.groups {
+            Groups::All => self.contents.baskets(),
+            Groups::Only(group) => Count(of_group(group)),
+            Groups::AllBut(group) => Count(self.contents.baskets().0 - of_group(group)),
         }
     }
 
@@ -157,13 +157,14 @@ impl Shard {
     }
 
     pub fn item_counts(&self, among: Selection, log: &ReplayLog) -> Result<ItemCounts, Fault> {
-        let mut item_counts = self.link.item_counts(self.own_selection(among))?;
+        let mut item_counts = self.link.item_counts(self.own_selection(among, log))?;
         // Derived labels are the coordinator's own.
         let is_derived = log.derivation.is_some();
         let labels = if is_derived { log.labels() } else { self.contents.labels.len() };
         self.require(|| {
             is_sound(&item_counts, labels, log.t_norm())
-                && item_counts.baskets() == self.baskets(among)
+                && (item_counts.baskets() == self.baskets(among)
+                    || item_counts.baskets() < self.baskets(among) && !among.is_whole_groups())
         })?;
         for (label, _) in item_counts.counts.iter_mut().filter(|_| !is_derived) {
             *label = self.contents.labels[*label as usize].0;
@@ -176,12 +177,12 @@ impl Shard {
     }
 
     pub fn pack(&self, recoding: &Recoding, log: &ReplayLog) -> Result<Vec<Bundle>, Fault> {
-        self.sharing().pack(&self.own_recoding(recoding, log), false)
+        self.link.pack(&self.own_recoding(recoding, log), false)
     }
 
     /// Makes its own baskets its worker's next copy.
     pub fn pack_in_place(&self, recoding: &Recoding, log: &ReplayLog) -> Result<(), Fault> {
-        self.sharing().pack(&self.own_recoding(recoding, log), true).map(drop)
+        self.link.pack(&self.own_recoding(recoding, log), true).map(drop)
     }
 
     pub fn sharing(&self) -> &dyn Sharing {
@@ -196,7 +197,7 @@ impl Shard {
                 .iter_mut()
                 .for_each(|it| *it = it.and_then(|it| self.contents.own_label(it)));
         }
-        Recoding { label_of_item, among: self.own_selection(recoding.among), ..*recoding }
+        Recoding { label_of_item, among: self.own_selection(recoding.among, log), ..*recoding }
     }
 
     pub fn break_down(
@@ -204,12 +205,9 @@ impl Shard {
         request: &BreakdownRequest,
         log: &ReplayLog,
     ) -> Result<Breakdown, Fault> {
-        let own = |&label: &LabelIndex| match log.derivation {
-            Some(_) => label,
-            None => self.contents.own_label(label).unwrap_or(LabelIndex::MAX),
-        };
+        let own = |&label: &LabelIndex| self.own_item(label, log);
         let itemsets = request.itemsets.iter().map(|labels| labels.iter().map(own)).collect();
-        let among = self.own_selection(request.among);
+        let among = self.own_selection(request.among, log);
         let reply = self.link.break_down(&BreakdownRequest { itemsets, among, ..*request })?;
         let (asked, baskets) = (request.itemsets.len(), self.baskets(request.among).0);
         let are_sizes = request.detail == Detail::Sizes;
@@ -233,8 +231,21 @@ impl Shard {
         (0..).zip(self.contents.labels.iter().map(|&(label, _)| label))
     }
 
-    /// With the shard's own label for the group. If it lacks the group, a label that cannot exist.
-    fn own_selection(&self, among: Selection) -> Selection {
-        among.relabelled(|group| self.contents.own_label(group).unwrap_or(LabelIndex::MAX))
+    /// The shard's own label for one that was read. If it lacks that, a label that cannot exist.
+    fn own_label(&self, label: LabelIndex) -> LabelIndex {
+        self.contents.own_label(label).unwrap_or(LabelIndex::MAX)
+    }
+
+    /// The same for an item. Derived labels are the coordinator's own.
+    fn own_item(&self, label: LabelIndex, log: &ReplayLog) -> LabelIndex {
+        if log.derivation.is_some() { label } else { self.own_label(label) }
+    }
+
+    fn own_selection(&self, among: Selection, log: &ReplayLog) -> Selection {
+        Selection {
+            groups: among.groups.relabelled(|group| self.own_label(group)),
+            holding: among.holding.map(|held| held.map(|label| self.own_item(label, log))),
+            ..among
+        }
     }
 }

@@ -2,6 +2,8 @@
 //! process. It is a library too, so that the Python package can install the same command.
 
 mod args;
+mod evaluate;
+mod explore;
 mod generate;
 mod health;
 mod inspect;
@@ -54,7 +56,8 @@ fn run(cli: &Cli, words: &[OsString]) -> Result<(), Error> {
         cli.command.read_credentials()?;
         owner::become_owner_of(folder)?;
     }
-    signals::watch(worker.is_some(), worker.is_none_or(|args| args.child))?;
+    let is_server = worker.is_some() || matches!(cli.command, Command::Explore(_));
+    signals::watch(is_server, worker.is_none_or(|args| args.child))?;
     let progress = progress::Progress::new(io::stderr().is_terminal() && verbose == 0);
     let log_options = (0..verbose).map(|_| "--verbose").chain(logging::for_local_workers());
     let command = own_words().into_iter().chain(log_options.map(OsString::from)).collect();
@@ -74,6 +77,8 @@ fn run(cli: &Cli, words: &[OsString]) -> Result<(), Error> {
         ),
         Command::Inspect(args) => inspect::run(args, &secrets::shown(words), session),
         Command::Recommend(args) => recommend::run(args, session),
+        Command::Explore(args) => explore::run(args, session),
+        Command::Evaluate(args) => evaluate::run(args, session),
         Command::Worker(args) => serve::run(args),
         Command::Keygen(args) => keygen::run(args),
         Command::Health(args) => health::run(args),

@@ -20,8 +20,8 @@ pub fn hold() -> MutexGuard<'static, ()> {
     STOPPING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Handles signals from now on. Being stopped is how a worker ends, so for it that is success.
-pub fn watch(is_worker: bool, is_quiet: bool) -> Result<(), Error> {
+/// Handles signals from now on. Being stopped is how a server ends, so for it that is success.
+pub fn watch(is_server: bool, is_quiet: bool) -> Result<(), Error> {
     let watching = system::on_signal(move |signal| {
         let _until_the_end = hold();
         remove_unfinished_files();
@@ -29,7 +29,7 @@ pub fn watch(is_worker: bool, is_quiet: bool) -> Result<(), Error> {
         if !is_quiet {
             say_if_heard(format!("stopped by {}", system::name(signal)));
         }
-        if is_worker { system::exit(0) } else { system::die_of(signal) }
+        if is_server { system::exit(0) } else { system::die_of(signal) }
     });
     watching.map_err(|error| Error::resources(format!("cannot handle signals: {error}")))
 }

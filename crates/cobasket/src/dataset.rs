@@ -7,7 +7,7 @@ use cobasket_output::Format;
 use cobasket_patterns::Query;
 
 use crate::found::Found;
-use crate::load::{Loaded, load, warn_unmatched};
+use crate::load::{Loaded, Purpose, load, warn_unmatched};
 use crate::options::{Data, LoadOptions};
 use crate::provenance::provenance;
 use crate::saving::Outputs;
@@ -36,7 +36,8 @@ pub fn mine(
     let mut options = options.clone();
     options.catalog.looked_up.extend(query.across.iter().chain(&query.within).cloned());
     threads::run(options.cluster.prepare()?, || {
-        let mut dataset = Dataset { loaded: load(&data, &options, outputs, session)?, options };
+        let mut dataset =
+            Dataset { loaded: load(&data, &options, Purpose::Mining, outputs, session)?, options };
         dataset.answer(query, outputs.format.is_none_or(|it| it == Format::Html), started, session)
     })
 }
@@ -48,11 +49,19 @@ impl Dataset {
         options: &LoadOptions,
         session: &Session,
     ) -> Result<Dataset, Error> {
-        let (data, threads, mut options) =
-            (data.into(), options.cluster.prepare()?, options.clone());
+        Dataset::load_for(Purpose::Mining, &data.into(), options, &Outputs::default(), session)
+    }
+
+    pub(crate) fn load_for(
+        purpose: Purpose,
+        data: &Data,
+        options: &LoadOptions,
+        outputs: &Outputs,
+        session: &Session,
+    ) -> Result<Dataset, Error> {
+        let (threads, mut options) = (options.cluster.prepare()?, options.clone());
         options.catalog.is_kept = true;
-        let mut loaded =
-            threads::run(threads, || load(&data, &options, &Outputs::default(), session))?;
+        let mut loaded = threads::run(threads, || load(data, &options, purpose, outputs, session))?;
         loaded.dataset.is_kept = true;
         Ok(Dataset { loaded, options })
     }

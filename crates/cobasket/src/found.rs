@@ -84,6 +84,26 @@ impl Found {
         }
     }
 
+    /// Results that were read, and not mined.
+    pub(crate) fn of_given(
+        answer: Answer,
+        provenance: Provenance,
+        footprints: Vec<Footprint>,
+    ) -> Found {
+        Found {
+            answer,
+            item_type: None,
+            footprints,
+            provenance,
+            has_single_items: false,
+            picked: None,
+            threads: rayon::current_num_threads(),
+            total: OnceLock::new(),
+            checkpoint: None,
+            started: Instant::now(),
+        }
+    }
+
     /// Makes every method fail soon after `stop` is requested, even while it sorts or counts.
     pub fn until(mut self, stop: &Stop) -> Found {
         self.answer.query.stop = stop.clone();
@@ -152,6 +172,12 @@ impl Found {
         threads::run(self.threads, || {
             output::preview(&self.answer, &style).map_err(|it| it.about(""))
         })
+    }
+
+    /// The JSON from which a report draws itself, for only the best `rows`.
+    pub fn report_data(&self, rows: usize) -> Result<String, Error> {
+        let style = Style { limit: Some(rows), ..self.style(Format::Html)? };
+        self.go_through("", || output::report_data(&self.answer, &style, &self.provenance))
     }
 
     /// Writes the results, or for a query that only counts them, their number. `name` is what

@@ -11,7 +11,7 @@ use cobasket_input::Layout;
 use cobasket_output::{Scale, decimals, how_degrees_combine, lay_out, percent, with_decimals};
 use cobasket_patterns::{BasketInfo, Fraction, Items, Query};
 
-use crate::load::{Loaded, load};
+use crate::load::{Loaded, Purpose, load};
 use crate::options::{Data, LoadOptions};
 use crate::saving::Outputs;
 use crate::session::Session;
@@ -44,7 +44,12 @@ pub fn inspect(
 ) -> Result<Inspection, Error> {
     let data = data.into();
     threads::run(options.cluster.prepare()?, || {
-        survey(&mut load(&data, options, outputs, session)?, options, width, session)
+        survey(
+            &mut load(&data, options, Purpose::Mining, outputs, session)?,
+            options,
+            width,
+            session,
+        )
     })
 }
 

@@ -22,7 +22,10 @@
 mod advice;
 mod count;
 mod dataset;
+mod evaluate;
+mod exploration;
 mod found;
+mod given;
 mod inspect;
 mod load;
 mod local_workers;
@@ -48,6 +51,8 @@ pub use cobasket_patterns::{
 pub use cobasket_recommend::{Order, Suggestions};
 pub use count::{By, Counted};
 pub use dataset::{Dataset, mine};
+pub use evaluate::{EvaluateOptions, Evaluation, Part, evaluate};
+pub use exploration::{Choices, Directory, Exploration, List, Question};
 pub use found::{Finding, Found};
 pub use inspect::{Inspection, inspect};
 pub use options::{

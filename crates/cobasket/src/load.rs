@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cobasket_common::{Error, Message, VALUE_UNITS, counted, printable};
+use cobasket_common::{Count, Day, Error, Message, Selection, VALUE_UNITS, counted, printable};
 use cobasket_coordinator::{
-    Checkpoint, Cluster, Dataset, Recipe, RemoteWorkers, Source, Surroundings,
+    Checkpoint, Cluster, Dataset, ItemSpace, Recipe, RemoteWorkers, Source, Surroundings,
 };
-use cobasket_input::{Catalog, Footprint, Listing, Patience, ReadOptions, Reader};
+use cobasket_input::{Catalog, Footprint, Listing, Patience, ReadOptions, Reader, days_in_words};
 use cobasket_output::money;
 use cobasket_patterns::{BasketInfo, Division, Event, Strategy, Unmatched};
 use cobasket_proto::Role;
@@ -37,14 +37,29 @@ pub struct Loaded {
     /// No basket has two items, so no threshold would find a rule.
     pub has_single_items: bool,
     pub catalog: Option<Catalog>,
+    /// For exploring with a catalog, the labels as they were read.
+    pub labels_as_read: Option<ItemSpace>,
+    /// Under `--time`, the days that have baskets, in order.
+    pub days: Vec<(Day, Count)>,
     /// If each file that was named is a group, their names, in the order in which they were given.
     pub file_groups: Vec<String>,
+}
+
+/// What baskets are loaded for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Mining,
+    /// Other items will be derived from the labels too.
+    Exploring,
+    /// Some baskets will be fetched, so no worker may read its own.
+    Evaluating,
 }
 
 /// Refuses `outputs` that would harm the input. The run keeps a checkpoint if they have one.
 pub fn load(
     data: &Data,
     options: &LoadOptions,
+    purpose: Purpose,
     outputs: &Outputs,
     session: &Session,
 ) -> Result<Loaded, Error> {
@@ -55,7 +70,8 @@ pub fn load(
     others.iter().try_for_each(|input| outputs.spare(input))?;
     let mut catalog = Catalog::open(&options.catalog, &mut input)?;
     let mut loaded = loop {
-        let (loaded, can_read_again) = read(data, &input, &options.cluster, outputs, session)?;
+        let (loaded, can_read_again) =
+            read(data, &input, &options.cluster, purpose, outputs, session)?;
         // A code such as `007` makes its column words. If it came after the sample, read again.
         match loaded.dataset.columns_with_codes() {
             columns
@@ -86,7 +102,10 @@ pub fn load(
         dataset.items.baskets().0 > 1 && dataset.items.sizes.keys().next_back() == Some(&1);
     warnings.extend(loaded.has_single_items.then(|| misreads::SINGLE_ITEMS.into()));
 
+    let may_be_swapped = purpose == Purpose::Exploring && options.catalog.catalog.is_some();
+    loaded.labels_as_read = may_be_swapped.then(|| dataset.labels_as_read());
     let recipe = Recipe {
+        may_be_swapped,
         catalog: catalog.as_ref(),
         excluded: &options.exclude,
         numbers,
@@ -96,8 +115,21 @@ pub fn load(
     warnings.extend(
         misreads::split_products(&dataset.items).chain(misreads::false_product(&dataset.items)),
     );
-    let read = what_was_read(dataset, labels, input.by.is_some(), gaps)
+    let mut read = what_was_read(dataset, labels, input.by.is_some(), gaps)
         + &receipts(dataset, &mut warnings)?;
+    if input.time.is_some() {
+        loaded.days = dataset.days(Selection::ALL)?;
+        read.extend(span(&loaded.days).map(|days| format!("; {}", days_in_words(days))));
+        let dated: Count = loaded.days.iter().map(|it| it.1).sum();
+        let undated = dataset.items.baskets().0.saturating_sub(dated.0);
+        warnings.extend((undated > 0).then(|| {
+            format!(
+                "no time is given for {}; such a basket is in no period",
+                counted(undated, "basket")
+            )
+            .into()
+        }));
+    }
     let read = Message::from(read);
     reporter.say(omissions.into_iter().fold(read, |line, it| line.and("; ").and(it.printable())));
     warnings.into_iter().for_each(|warning| reporter.warn(warning));
@@ -110,6 +142,11 @@ pub fn load(
             .collect();
     }
     Ok(Loaded { catalog, ..loaded })
+}
+
+/// The first and the last of some days, which are in order.
+pub fn span(days: &[(Day, Count)]) -> Option<(Day, Day)> {
+    Some((days.first()?.0, days.last()?.0))
 }
 
 /// The customers and the money of all baskets, if they were read, to end the line about the input.
@@ -138,6 +175,7 @@ fn read(
     data: &Data,
     input: &ReadOptions,
     cluster: &ClusterOptions,
+    purpose: Purpose,
     outputs: &Outputs,
     session: &Session,
 ) -> Result<(Loaded, bool), Error> {
@@ -164,7 +202,10 @@ fn read(
             (Source::OnWorkers { glob: glob.clone(), options: input.clone() }, None, true)
         }
         Data::Here(files) => {
-            let (is_shared, stop) = (cluster.shares(files)?, Arc::downgrade(&first_stop));
+            let (is_shared, stop) = (
+                purpose != Purpose::Evaluating && cluster.shares(files)?,
+                Arc::downgrade(&first_stop),
+            );
             let is_over = Arc::new(move || stop.upgrade().is_some_and(|stop| stop.is_requested()));
             let patience = Patience { is_over, ..Patience::of(cluster.wait) };
             input.check()?;
@@ -212,6 +253,8 @@ fn read(
         _local_workers,
         has_single_items,
         catalog: None,
+        labels_as_read: None,
+        days: Vec::new(),
         file_groups: Vec::new(),
     };
     Ok((loaded, can_read_again))

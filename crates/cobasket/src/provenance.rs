@@ -1,10 +1,10 @@
 //! What a report or a saved file says about the input.
 
-use cobasket_input::{Layout, without_folders};
+use cobasket_input::{Layout, days_in_words, without_folders};
 use cobasket_output::{ItemKind, Provenance, Scale};
 use cobasket_patterns::Division;
 
-use crate::load::Loaded;
+use crate::load::{Loaded, span};
 use crate::options::LoadOptions;
 
 pub fn provenance(loaded: &Loaded, options: &LoadOptions, is_for_report: bool) -> Provenance {
@@ -42,6 +42,9 @@ pub fn provenance(loaded: &Loaded, options: &LoadOptions, is_for_report: bool) -
     Provenance {
         item_kind: Some(item_kind),
         reading: loaded.source.clone(),
+        period: span(&loaded.days).map(days_in_words).or_else(|| period_of_groups(loaded, options)),
+        group_noun: options.input.by.as_deref().map(group_noun),
+        title: None,
         groups_are_files: options.input.groups_by_file(),
         steps: steps
             .into_iter()
@@ -52,4 +55,27 @@ pub fn provenance(loaded: &Loaded, options: &LoadOptions, is_for_report: bool) -
         commonest,
         scales,
     }
+}
+
+/// What one group is called: `store` under `--by store_id`, and `month` under `--by date:month`.
+pub fn group_noun(by: &str) -> String {
+    let noun = |part: &str| {
+        let name = part.rsplit([':', '@']).next().unwrap_or(part).trim().replace('_', " ");
+        let name =
+            [" id", " ID", " Id"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+        // A column may go by its position.
+        if name.bytes().all(|it| it.is_ascii_digit()) { "group" } else { name }.to_owned()
+    };
+    Vec::from_iter(by.split(',').map(noun)).join(" and ")
+}
+
+/// From the first group to the last, if they are stretches of the calendar.
+fn period_of_groups(loaded: &Loaded, options: &LoadOptions) -> Option<String> {
+    let (_, unit) = options.input.by.as_ref().filter(|by| !by.contains(','))?.rsplit_once(':')?;
+    ["year", "quarter", "month", "week", "day"]
+        .contains(&&*unit.trim().to_lowercase())
+        .then_some(())?;
+    let mut names = loaded.dataset.groups().into_keys().filter(|name| !name.starts_with('('));
+    let first = names.next()?;
+    Some(names.next_back().map_or(first.to_owned(), |last| format!("{first} to {last}")))
 }

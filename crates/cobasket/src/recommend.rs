@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use cobasket_common::{Error, Message, counted, grouped};
+use cobasket_common::{Error, Message, counted, grouped, printable};
 use cobasket_input::{Catalog, CatalogOptions, Input, InputError, NamedReader, ReadOptions};
 use cobasket_output::{Destination, Format};
+use cobasket_patterns::Pattern;
 use cobasket_recommend::{FORMATS, Order, Recommender, SavedRules, Style, Suggestions, Totals};
 
 use crate::options::{ClusterOptions, MemoryOptions, ProcessOptions};
@@ -18,6 +19,9 @@ const MAX_TABLE_ROWS: usize = 100_000;
 
 const USUAL_LIMIT: usize = 3;
 
+/// Enough to say how well the rules serve.
+const MANY_BASKETS: u64 = 100;
+
 /// How to read the baskets, and what to suggest for each.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
@@ -26,9 +30,17 @@ pub struct RecommendOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = crate::parse::positive::<usize>))]
     pub limit: Option<usize>,
 
-    /// What makes a rule the best: confidence or lift [default: confidence]
+    /// What makes a rule the best: confidence, lift or score [default: score if the rules have one, else confidence]
     #[cfg_attr(feature = "clap", arg(long, value_name = "MEASURE", value_parser = crate::parse::name::<Order>))]
     pub sort: Option<Order>,
+
+    /// Make up --limit with the best sellers that the rules know
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub fill: bool,
+
+    /// Never offer this item; * stands for any text (repeatable)
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ITEM"))]
+    pub exclude: Vec<Pattern>,
 
     /// The column that names each basket [default: one that looks like an id; else file and line]
     #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
@@ -106,7 +118,7 @@ impl Recommendation {
             destination.finish().map_err(|error| Error::writing(name, error))?;
             report_omissions(&baskets, &self.options, session)?;
             session.reporter.say(closing_line(totals, started.elapsed()).into());
-            warn_of_unmatched_labels(&recommender, totals, session);
+            advise(&recommender, totals, &self.options, session);
             Ok(())
         })
     }
@@ -118,7 +130,7 @@ impl Recommendation {
             let (recommender, mut baskets) = open(self, session)?;
             let suggestions = recommender.collect(&mut baskets, style)?;
             report_omissions(&baskets, &self.options, session)?;
-            warn_of_unmatched_labels(&recommender, suggestions.totals, session);
+            advise(&recommender, suggestions.totals, &self.options, session);
             Ok(suggestions)
         })
     }
@@ -142,7 +154,7 @@ impl Recommendation {
             (limit == 0, "`--limit` must be 1 or more"),
             (
                 !Recommendation::can_write(format),
-                "suggestions are written as a table, CSV, TSV or JSON Lines",
+                "suggestions are written as a table, CSV, TSV, JSON Lines, Parquet or xlsx",
             ),
         ])?;
         let table_rows = if is_preview { PREVIEW_ROWS } else { MAX_TABLE_ROWS };
@@ -162,10 +174,27 @@ fn report_omissions(
     Ok(())
 }
 
-fn warn_of_unmatched_labels(recommender: &Recommender, totals: Totals, session: &Session) {
+fn advise(
+    recommender: &Recommender,
+    totals: Totals,
+    options: &RecommendOptions,
+    session: &Session,
+) {
     let doubt = match totals.recognised {
         0 if totals.baskets > 0 && recommender.has_rules() => "no basket holds an item of any rule",
         _ if recommender.lacks_catalog() => "only some of the rules' labels show a product's id",
+        _ if !options.fill
+            && totals.baskets >= MANY_BASKETS
+            && 2 * totals.served < totals.baskets =>
+        {
+            let cause =
+                "most baskets got no suggestion, so offering the best sellers may do better";
+            let ways_out =
+                ["`--fill`", "`cobasket evaluate`, which measures that and saves better rules"];
+            return session
+                .reporter
+                .say(ways_out.into_iter().fold(Message::from(cause), Message::hint));
+        }
         _ => return,
     };
     let way_out = "the rules' own `--catalog` options, if baskets hold ids";
@@ -177,7 +206,7 @@ fn open(
     session: &Session,
 ) -> Result<(Recommender, NamedReader), InputError> {
     let (options, say) = (&request.options, |remark: String| session.reporter.say(remark.into()));
-    let rules = SavedRules::read(request.rules.clone(), options.sort.unwrap_or(Order::Confidence))?;
+    let rules = SavedRules::read(request.rules.clone(), options.sort, options.fill)?;
     if rules.has_groups() && options.input.by.is_none() {
         return Err(InputError::new(
             "these rules were mined with `--by`, so each is for one group",
@@ -201,7 +230,12 @@ fn open(
     }
     let (count, file) = (counted(rules.count(), "rule"), rules.file());
     say(format!("read {count} from {file}, for {}", baskets.description()));
-    let recommender = Recommender::new(rules, catalog, &mut baskets)?;
+    let mut recommender = Recommender::new(rules, catalog, &mut baskets)?;
+    for pattern in options.exclude.iter().filter(|pattern| !recommender.exclude(pattern)) {
+        session.reporter.warn(
+            format!("no item of the rules matches \"{}\"", printable(&pattern.to_string())).into(),
+        );
+    }
     let lacking =
         if options.plain_items { Vec::new() } else { recommender.check_fit(&mut baskets)? };
     if !lacking.is_empty() {

@@ -68,7 +68,7 @@ fn has_basket_fields(plan: &Plan, baskets: &[&[SampleRow<'_>]]) -> bool {
 }
 
 /// Refuses a long file in which a key, a condition or a group would see only first rows, or a
-/// condition might drop the only row that names a customer.
+/// condition might drop the only row that names a customer or a time.
 pub(crate) fn refuse_unfilled(plan: &Plan, filter: &Filter, rows: &[SampleRow<'_>]) -> Result<()> {
     let Items::Long { key, item, .. } = &plan.items else { return Ok(()) };
     let is_known =
@@ -81,8 +81,9 @@ pub(crate) fn refuse_unfilled(plan: &Plan, filter: &Filter, rows: &[SampleRow<'_
                     && !row.iter().any(is_total)
             })
     };
-    let customer = plan.receipt.customer.filter(|_| !filter.conditions.is_empty());
-    let needed = key.iter().copied().chain(filter.tested()).chain(plan.grouped()).chain(customer);
+    let once = plan.receipt.customer.into_iter().chain(plan.receipt.time());
+    let once = once.filter(|_| !filter.conditions.is_empty());
+    let needed = key.iter().copied().chain(filter.tested()).chain(plan.grouped()).chain(once);
     let mut lacking = needed.filter(lacks).peekable();
     if lacking.peek().is_none() {
         return Ok(());
@@ -112,6 +113,11 @@ impl Filler {
         let others = filter
             .tested()
             .chain(plan.grouped())
+            .chain(
+                plan.receipt
+                    .time()
+                    .filter(|&time| filter.tested().chain(plan.grouped()).all(|it| it != time)),
+            )
             .filter(|it| !key.contains(it) && !plan.holds_items(*it));
         let above = |column| {
             // Only merged cells reach into the next basket, and those are never blank at the top.

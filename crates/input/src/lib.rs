@@ -18,6 +18,7 @@
 mod account;
 mod advice;
 mod block;
+mod calendar;
 mod catalog;
 mod chunk;
 mod coded;
@@ -63,6 +64,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use account::{Account, RunningAccount};
 pub use block::{Block, BlockHeader};
+pub use calendar::{DAYS, NamedPeriod, day_name, days_in_words, periods_of};
 pub use catalog::{Catalog, CatalogOptions, Choice, Unlisted};
 pub use columns::find_column;
 pub use deal::{ReplayError, ReplayableInput};

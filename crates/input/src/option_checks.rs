@@ -24,7 +24,7 @@ impl ReadOptions {
         } else if self.entry.is_some() && layout != Some(Layout::Long) {
             "`--label` and `--roll-up` need `--catalog`, unless the sales have a row for each item"
         } else if self.reads_receipts() && matches!(layout, Some(Layout::Table | Layout::Degrees)) {
-            "`--customer` and `--value` are for sales, and a table's rows are no baskets"
+            "`--customer`, `--value` and `--time` are for sales, and a table's rows are no baskets"
         } else if self.groups_by_file()
             && self.names_key()
             && self.shared_keys.is_some_and(SharedKeys::merges)

@@ -67,6 +67,10 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COL[*COL]"))]
     pub value: Option<String>,
 
+    /// The column that says when the basket was bought
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COL"))]
+    pub time: Option<String>,
+
     /// What it means when two files hold the same basket key [default: refuse]
     #[cfg_attr(feature = "clap", arg(long, value_name = "MEANING"))]
     pub shared_keys: Option<SharedKeys>,
@@ -154,9 +158,9 @@ impl ReadOptions {
             .or(self.names_table_columns().then_some(Layout::Table))
     }
 
-    /// Whether a customer or a value is read beside the items.
+    /// Whether a customer, a value or a time is read beside the items.
     pub fn reads_receipts(&self) -> bool {
-        self.customer.is_some() || self.value.is_some()
+        self.customer.is_some() || self.value.is_some() || self.time.is_some()
     }
 
     pub(crate) fn names_key(&self) -> bool {
@@ -169,7 +173,9 @@ impl ReadOptions {
 
     /// The values of the options that say where the items are, or are not, but for `--value`.
     pub(crate) fn column_lists(&self) -> impl Iterator<Item = &str> {
-        let single = [&self.items, &self.item, &self.entry, &self.customer].into_iter().flatten();
+        let single = [&self.items, &self.item, &self.entry, &self.customer, &self.time]
+            .into_iter()
+            .flatten();
         single.chain(&self.basket).chain(&self.ignore).map(String::as_str)
     }
 

@@ -1,12 +1,13 @@
 //! The long layout in transit: keys and items, routed so that a basket's rows meet in one shard.
 //!
 //! A pair is two fields, each a length and its bytes. An empty key repeats the one before.
-//! Under `--by`, a basket's group travels as one more of its items. So do its customer and, after
-//! each item, its value: as a mark and the bytes of a number.
+//! Under `--by`, a basket's group travels as one more of its items. So do its customer, its day and,
+//! after each item, its value: as a mark and the bytes of a number.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use cobasket_common::Day;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::columns;
@@ -14,7 +15,7 @@ use crate::error::{InputError, Result, excerpt};
 use crate::limits::check_label;
 use crate::plan::{GroupLabels, Items, Plan, is_total, row_of_totals};
 use crate::syntax::{Row, is_same};
-use crate::value::{is_error_mark, is_missing, is_rounded_id};
+use crate::value::{Typed, is_error_mark, is_missing, is_rounded_id};
 use crate::varint::{read_field, write_field};
 
 /// Separates a product from its name or category in a label, where the sales hold both.
@@ -26,7 +27,7 @@ const KEY_SEPARATOR: u8 = 0;
 /// Comes before a file's number at the start of a key. UTF-8 never holds it.
 const PREFIX_MARK: u8 = 0xff;
 
-/// Starts a customer or a value in the place of an item. UTF-8 never holds it.
+/// Starts a customer, a day or a value in the place of an item. UTF-8 never holds it.
 pub(crate) const RECEIPT_MARK: u8 = 0xff;
 
 /// The file number that a key starts with, if any, and the rest.
@@ -97,6 +98,8 @@ pub(crate) struct PairWriter<'a> {
     last_key: Range<usize>,
     /// The customer's cell in the last row.
     last_customer: String,
+    /// The cell of the time in the last row, and its day.
+    last_time: (String, Option<Typed>, Day),
     joined: Vec<u8>,
 }
 
@@ -123,6 +126,7 @@ impl<'a> PairWriter<'a> {
             pairs,
             last_key: 0..0,
             last_customer: String::new(),
+            last_time: (String::new(), None, 0),
             joined: Vec::new(),
         }
     }
@@ -178,6 +182,18 @@ impl<'a> PairWriter<'a> {
             match plan.customer_of(row)? {
                 0 => {}
                 customer => write(&customer.to_le_bytes()),
+            }
+        }
+        if let Some(column) = plan.receipt.time() {
+            let (cell, (text, typed, day)) = (row.cell(column), &mut self.last_time);
+            let is_new =
+                !is_same(cell.text.as_bytes(), text.as_bytes()) || cell.typed != typed.as_ref();
+            if is_new {
+                cell.text.clone_into(text);
+                (*typed, *day) = (cell.typed.copied(), plan.day_of(row)?);
+            }
+            if *day != 0 && (is_new || !is_same_key) {
+                write(&day.to_le_bytes());
             }
         }
         Ok(())

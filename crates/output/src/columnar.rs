@@ -7,7 +7,6 @@ use arrow_schema::DataType;
 use cobasket_common::{Stop, counted};
 use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{Answer, Row};
-use rayon::prelude::*;
 
 use crate::columns::Columns;
 use crate::parquet::ParquetWriter;
@@ -18,9 +17,6 @@ use crate::{Error, ItemKind, Style};
 /// Fixed, so that the file does not depend on the threads or the memory limit. So it must suit the
 /// lowest limit.
 const ROWS_IN_A_GROUP: usize = 1 << 15;
-
-/// The Parquet encoder takes four times the memory of an item's id, so it gets few rows at a time.
-const ROWS_IN_A_SLICE: usize = 1024;
 
 /// Turns rows into a [`Batch`], and a batch into named and typed columns.
 struct Converter<'a> {
@@ -64,15 +60,7 @@ impl<'a> Converter<'a> {
 
     fn write_row_group(&self, batch: Batch, file: &mut ParquetWriter<'_>) -> io::Result<()> {
         let (rows, columns) = (batch.codes.len(), self.values(batch));
-        file.write_row_groups(usize::from(rows > 0), |_, encoders| {
-            encoders.par_iter_mut().zip(&columns).with_max_len(1).try_for_each(
-                |(encoder, values)| {
-                    (0..rows).step_by(ROWS_IN_A_SLICE).try_for_each(|start| {
-                        encoder.write(&values.to_parquet(start..rows.min(start + ROWS_IN_A_SLICE)))
-                    })
-                },
-            )
-        })
+        file.write_columns(&Vec::from_iter(&columns), rows)
     }
 }
 

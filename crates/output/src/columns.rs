@@ -139,6 +139,14 @@ impl Columns {
 }
 
 impl Column {
+    /// What it measures. Any count is [`Measure::Count`].
+    pub fn measure(&self) -> Measure {
+        match self.field {
+            Field::Count(_) => Measure::Count,
+            Field::Measure(measure) => measure,
+        }
+    }
+
     /// Whether every value is a whole number.
     pub fn is_whole(&self) -> bool {
         match self.field {

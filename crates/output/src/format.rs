@@ -21,7 +21,7 @@ pub enum Format {
     Fimi,
     /// Typed columns, with each set as a list of strings.
     Parquet,
-    /// A workbook with one sheet.
+    /// A workbook: the data, the findings, and how they were made.
     Xlsx,
     /// A report: one web page, with a table and charts.
     Html,
@@ -56,14 +56,11 @@ impl Format {
 
     /// Refuses results for which the format has no form.
     pub fn check_suits(self, query: &Query) -> Result<(), Error> {
-        let cause = match self {
-            Format::Html if query.is_test() => "the report is for itemsets and rules",
-            Format::Fimi if query.compare.is_some() => {
-                "a FIMI line has one count, and a comparison has several"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::input(Message::from(cause).hint("`--format csv`, xlsx or parquet")))
+        let cause = "a FIMI line has one count, and a comparison has several";
+        match self == Format::Fimi && query.compare.is_some() {
+            true => Err(Error::input(Message::from(cause).hint("`--format csv`, xlsx or parquet"))),
+            false => Ok(()),
+        }
     }
 
     /// The most rows that the format holds, and the format's name in the error for more.

@@ -4,6 +4,7 @@ mod columnar;
 mod columns;
 mod destination;
 mod format;
+mod glossary;
 mod item_kind;
 mod itemset_lines;
 mod lines;
@@ -12,6 +13,7 @@ mod numbers;
 mod ordered;
 mod parquet;
 mod records;
+mod records_file;
 mod report;
 mod results;
 mod row_lines;
@@ -34,7 +36,11 @@ pub use numbers::{amount, decimals, money, percent, with_decimals};
 pub use ordered::write_in_order;
 pub use parquet::{ColumnEncoder, ParquetWriter, parquet_lists};
 pub use records::{Batch, Records, Sets, Values, typed_labels};
-pub use report::{Provenance, Scale, ScaleItem, how_degrees_combine, uninteresting_rules};
+pub use records_file::write_records;
+pub use report::{
+    Provenance, Scale, ScaleItem, how_degrees_combine, page_with_components, report_data,
+    uninteresting_rules,
+};
 pub use summary::Summary;
 pub use table::{Preview, as_range, lay_out, listed, preview};
 
@@ -123,7 +129,7 @@ pub fn write(
         Format::Parquet => {
             columnar::write_parquet(answer, &columns, provenance.item_kind, results()?, out)
         }
-        Format::Xlsx => xlsx::write(answer, &columns, results()?, out),
+        Format::Xlsx => xlsx::write(answer, style, provenance, out),
         Format::Html => report::write(answer, style, provenance, out),
         Format::Csv | Format::Tsv | Format::Jsonl | Format::Fimi => {
             lines::write(answer, style.format, &columns, results()?, out)

@@ -17,6 +17,11 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use rayon::prelude::*;
 
+use crate::records::Values;
+
+/// The encoder takes four times the memory of an item's id, so it gets few rows at a time.
+const ROWS_IN_A_SLICE: usize = 1024;
+
 /// A Parquet file that is being written.
 pub struct ParquetWriter<'o> {
     file: SerializedFileWriter<&'o mut (dyn Write + Send)>,
@@ -84,6 +89,19 @@ impl<'o> ParquetWriter<'o> {
             row_group.close().map(drop)
         };
         row_groups.into_iter().try_for_each(append).map_err(io_error)
+    }
+
+    /// Adds one row group, unless it has no rows.
+    pub(crate) fn write_columns(&mut self, columns: &[&Values], rows: usize) -> io::Result<()> {
+        self.write_row_groups(usize::from(rows > 0), |_, encoders| {
+            encoders.par_iter_mut().zip(columns).with_max_len(1).try_for_each(
+                |(encoder, values)| {
+                    (0..rows).step_by(ROWS_IN_A_SLICE).try_for_each(|start| {
+                        encoder.write(&values.to_parquet(start..rows.min(start + ROWS_IN_A_SLICE)))
+                    })
+                },
+            )
+        })
     }
 
     /// Ends the file, with a key and a value in its metadata if they are given.

@@ -103,7 +103,12 @@ impl Sets {
 
     /// Each set, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {
-        (0..self.ends.len()).map(|row| &self.codes[self.start(row)..self.ends[row]])
+        (0..self.ends.len()).map(|row| self.get(row))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> &[u32] {
+        &self.codes[self.start(row)..self.ends[row]]
     }
 
     fn codes_of(&self, rows: &Range<usize>) -> &[u32] {

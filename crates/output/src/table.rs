@@ -44,5 +44,6 @@ fn fill(answer: &Answer, style: &Style) -> Result<(Preview, u64), Error> {
 }
 
 pub(crate) fn capitalised(word: &str) -> String {
-    word[..1].to_uppercase() + &word[1..]
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -16,6 +16,21 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// The pattern that stands for this name alone.
+    pub fn exactly(name: &str) -> Pattern {
+        let escaped = |part: &str| match part.strip_suffix('*') {
+            Some(before) => {
+                let backslashes = &before[before.trim_end_matches('\\').len()..];
+                format!("{before}{backslashes}\\*")
+            }
+            None => part.to_owned(),
+        };
+        Pattern {
+            text: name.split_inclusive('*').map(escaped).collect(),
+            pieces: vec![name.to_owned()],
+        }
+    }
+
     /// Whether `name` is one that the pattern stands for. Letter case matters.
     pub fn matches(&self, name: &str) -> bool {
         let [start, middle @ .., end] = &self.pieces[..] else { return self.pieces[0] == name };
@@ -164,5 +179,13 @@ fn a_star_stands_for_any_text_unless_it_is_escaped() {
         (r"a\*", "ab"),
     ] {
         assert!(!matches(pattern, name), "{pattern} {name}");
+    }
+}
+
+#[test]
+fn an_exact_pattern_is_written_so_that_it_reads_back() {
+    for name in ["tea", "*", r"a\*b", r"a\\**\", "5* hotel"] {
+        let read: Pattern = Pattern::exactly(name).to_string().parse().unwrap();
+        assert_eq!(read.pieces, [name]);
     }
 }

@@ -1,6 +1,7 @@
 //! Matches the labels in baskets to those in rules. Either may be ids where the other are names.
 
 use cobasket_input::{Catalog, InputError, Label, fold};
+use cobasket_patterns::Pattern;
 use foldhash::HashMap;
 
 use crate::columns::{Columns, Match};
@@ -16,6 +17,8 @@ pub struct Items {
     /// Whether the rules were saved with the catalog's names for products, rather than their ids.
     has_names: bool,
     shown: Vec<String>,
+    /// For each item, whether it is never to be offered.
+    is_excluded: Vec<bool>,
     lacks_catalog: bool,
 }
 
@@ -38,6 +41,7 @@ impl Items {
             catalog: None,
             has_names: false,
             shown: labels.to_vec(),
+            is_excluded: vec![false; labels.len()],
             lacks_catalog: false,
         };
         let Some(catalog) = catalog else {
@@ -99,9 +103,37 @@ impl Items {
     pub fn for_each_match(&self, label: &str, mut each: impl FnMut(Match)) {
         self.columns.for_each_match(label, &mut each);
         self.for_each_name(label, |name| {
-            let folded = || self.by_label.get(&self.folds_case.then(|| fold(name))?);
-            self.by_label.get(name).or_else(folded).inspect(|&&item| each(Match::Item(item)));
+            self.item_named(name).into_iter().for_each(|item| each(Match::Item(item)))
         });
+    }
+
+    /// Has the items that match never be offered, by their names or their ids. False if there are none.
+    pub fn exclude(&mut self, pattern: &Pattern, labels: &[String]) -> bool {
+        let is_match = |label: &str| {
+            let parts = id_in(label).map(|id| [id, &label[..label.len() - id.len() - " []".len()]]);
+            parts.into_iter().flatten().chain([label]).any(|name| pattern.matches(name))
+        };
+        let mut matches = Vec::from_iter(
+            (0..labels.len()).filter(|&it| is_match(&labels[it]) || is_match(&self.shown[it])),
+        );
+        // A product's id does not stand for its whole category.
+        if !self.catalog.as_ref().is_some_and(|it| it.rolls_up() || it.has_levels()) {
+            self.for_each_name(&pattern.to_string(), |name| {
+                matches.extend(self.item_named(name).map(|it| it as usize))
+            });
+        }
+        matches.iter().for_each(|&item| self.is_excluded[item] = true);
+        !matches.is_empty()
+    }
+
+    pub fn excluded(&self) -> &[bool] {
+        &self.is_excluded
+    }
+
+    #[inline]
+    fn item_named(&self, name: &str) -> Option<Item> {
+        let folded = || self.by_label.get(&self.folds_case.then(|| fold(name))?);
+        self.by_label.get(name).or_else(folded).copied()
     }
 
     /// Whether a rule's label is that of a product in the catalog.

@@ -23,6 +23,7 @@ use std::sync::{Arc, Mutex};
 use cobasket_common::message;
 use cobasket_input::{Catalog, InputError, Layout, NamedBasket, NamedBatch, NamedReader};
 use cobasket_output::{Error, Format, write_in_order};
+use cobasket_patterns::Pattern;
 use rayon::prelude::*;
 
 use columns::{Columns, Match};
@@ -45,7 +46,8 @@ pub fn refuse_degrees(sign: &str) -> InputError {
 }
 
 /// The formats in which suggestions can be written.
-pub const FORMATS: [Format; 4] = [Format::Table, Format::Csv, Format::Tsv, Format::Jsonl];
+pub const FORMATS: [Format; 6] =
+    [Format::Table, Format::Csv, Format::Tsv, Format::Jsonl, Format::Parquet, Format::Xlsx];
 
 /// What to write.
 #[derive(Clone, Copy, Debug)]
@@ -133,6 +135,11 @@ impl Recommender {
         Ok(Self { items: items?, index, rules })
     }
 
+    /// Has the items that match never be offered. Returns whether the rules have any.
+    pub fn exclude(&mut self, pattern: &Pattern) -> bool {
+        self.items.exclude(pattern, self.rules.labels())
+    }
+
     /// Whether there is any rule.
     pub fn has_rules(&self) -> bool {
         self.rules.count() > 0
@@ -152,6 +159,9 @@ impl Recommender {
     ) -> Result<Totals, Error> {
         if style.format == Format::Table {
             return table::write(self, baskets, style, out);
+        }
+        if style.format.is_binary() {
+            return self.write_columns(baskets, style, out);
         }
         let lines = Lines::new(self, style);
         let mut header = Some(lines.header());
@@ -201,7 +211,7 @@ impl Recommender {
     }
 
     fn search<'s>(&'s self, index: &'s Index, style: Style) -> Search<'s> {
-        Search::new(index, self.items.columns(), style.limit)
+        Search::new(index, &self.items, style.limit)
     }
 
     fn suggest<'s>(

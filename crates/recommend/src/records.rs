@@ -1,12 +1,19 @@
 //! Suggestions as columns in memory.
 
+use std::collections::VecDeque;
+use std::io::Write;
+
+use arrow_schema::DataType;
 use cobasket_input::{InputError, Labels, NamedBatch, NamedReader};
-use cobasket_output::{Batch, Preview, Records, Values, typed_labels};
+use cobasket_output::{Batch, Error, Preview, Records, Values, typed_labels, write_records};
 use rayon::prelude::*;
 
 use crate::index::Index;
 use crate::lines::COLUMNS;
 use crate::{Recommender, Style, Totals, table};
+
+/// A file's rows are written once there are this many, whatever the threads or the memory limit.
+const ROWS_AT_ONCE: usize = 1 << 15;
 
 /// All the suggestions of a run.
 pub struct Suggestions {
@@ -44,6 +51,54 @@ impl Recommender {
             parts.into_iter().for_each(|part| all.append(part));
         }
 
+        let totals = all.totals;
+        let records =
+            self.records(all, style, baskets.name_type().as_ref(), self.rules.item_type());
+        Ok(Suggestions { records, preview: preview.finish().0, totals })
+    }
+
+    /// As [`write`](Self::write), for Parquet and xlsx.
+    pub(crate) fn write_columns(
+        &self,
+        baskets: &mut NamedReader,
+        style: Style,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Totals, Error> {
+        let (mut totals, mut parts, mut has_ended) = (Totals::default(), VecDeque::new(), false);
+        let mut next = || {
+            let mut open = Part::default();
+            while !has_ended && open.rows.codes.len() < ROWS_AT_ONCE {
+                if let Some(part) = parts.pop_front() {
+                    open.append(part);
+                } else if let Some(batches) = baskets.next_batches()? {
+                    let index = self.index_for(&batches, style)?;
+                    parts.par_extend(batches.par_iter().map(|it| self.part(it, &index, style)));
+                } else {
+                    has_ended = true;
+                }
+            }
+            totals.add(open.totals);
+            Ok::<_, Error>(self.records(open, style, None, None))
+        };
+        let first = next()?;
+        write_records(
+            style.format,
+            "Suggestions",
+            first,
+            || Ok(Some(next()?).filter(|it| it.rows > 0)),
+            out,
+        )?;
+        Ok(totals)
+    }
+
+    /// Names and items are text, unless they are given a type of integer.
+    fn records(
+        &self,
+        all: Part,
+        style: Style,
+        name_type: Option<&DataType>,
+        item_type: Option<&DataType>,
+    ) -> Records {
         let Batch { codes: items, sets: [antecedents, consequents], numbers } = all.rows;
         let [ranks, counts, confidences, lifts] = numbers.try_into().unwrap_or_default();
         let served = ranks.iter().scan(0, |served, &rank| {
@@ -55,12 +110,9 @@ impl Recommender {
         // A group is an item of its rules, but is never shown as one.
         let shown =
             (0..).zip(shown).map(|(item, it)| if self.rules.is_group(item) { "0" } else { it });
-        let labels = typed_labels(shown, self.rules.item_type());
+        let labels = typed_labels(shown, item_type);
         let values = [
-            Values::Labels(
-                typed_labels(all.names.iter(), baskets.name_type().as_ref()),
-                served.clone(),
-            ),
+            Values::Labels(typed_labels(all.names.iter(), name_type), served.clone()),
             Values::Labels(typed_labels(all.groups.iter(), None), served),
             Values::numbers(ranks, true),
             Values::Labels(labels.clone(), items),
@@ -71,12 +123,11 @@ impl Recommender {
             Values::Measures(lifts.into()),
         ];
         let columns = COLUMNS.into_iter().zip(values).filter(|(name, _)| style.has_column(name));
-        let records = Records {
+        Records {
             columns: columns.map(|(name, values)| (name.to_owned(), values)).collect(),
             rows: all.totals.suggestions as usize,
             item_kind: None,
-        };
-        Ok(Suggestions { records, preview: preview.finish().0, totals: all.totals })
+        }
     }
 
     fn part(&self, batch: &NamedBatch, index: &Index, style: Style) -> Part {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// The index of a label among the sorted labels of the rules.
 pub type Item = u32;
 
-/// The measure that decides which of two rules is better. The other one breaks ties.
+/// The measure that decides which of two rules is better. Confidence and lift break ties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
@@ -17,6 +17,8 @@ pub enum Order {
     Confidence,
     /// How many times likelier the antecedent makes the consequent.
     Lift,
+    /// The column `score`, which `evaluate` saves.
+    Score,
 }
 
 /// About the most memory for a rule, and for each of its items, while its index is being built.
@@ -34,6 +36,12 @@ pub struct Rule {
     pub count: u64,
     pub confidence: f64,
     pub lift: f64,
+    pub score: f64,
+}
+
+impl Rule {
+    /// The score of a rule with no antecedent, which offers a best seller once no other rule is left.
+    pub const FILLER: f64 = f64::NEG_INFINITY;
 }
 
 /// Rules in any order.
@@ -47,7 +55,7 @@ pub struct Rules {
 pub struct StoredRules {
     items: Stash<Item>,
     bounds: Stash<[u32; 3]>,
-    figures: Stash<[u64; 3]>,
+    figures: Stash<[u64; 4]>,
 }
 
 /// Rules, best first. A rule's group is one more item of its antecedent.
@@ -73,7 +81,8 @@ impl Rules {
     }
 
     pub fn store(self) -> Result<StoredRules, Shortage> {
-        let figures = |it: &Rule| [it.count, it.confidence.to_bits(), it.lift.to_bits()];
+        let figures =
+            |it: &Rule| [it.count, it.confidence.to_bits(), it.lift.to_bits(), it.score.to_bits()];
         Ok(StoredRules {
             items: Stash::new(self.items, Use::Input)?,
             bounds: Stash::new(self.rules.iter().map(|it| it.bounds).collect(), Use::Input)?,
@@ -94,11 +103,12 @@ impl StoredRules {
 
     /// Loads the rules, with each item `renumbered` and each side sorted.
     pub fn read(&self, renumbered: &[Item]) -> Result<Rules, Shortage> {
-        let rule = |(&bounds, &[count, confidence, lift]): (&[u32; 3], &[u64; 3])| Rule {
+        let rule = |(&bounds, &[count, confidence, lift, score]): (&[u32; 3], &[u64; 4])| Rule {
             bounds,
             count,
             confidence: f64::from_bits(confidence),
             lift: f64::from_bits(lift),
+            score: f64::from_bits(score),
         };
         let mut items: Vec<Item> =
             self.items.read()?.iter().map(|&it| renumbered[it as usize]).collect();
@@ -115,8 +125,10 @@ impl StoredRules {
 impl Ranked {
     pub fn new(mut all: Rules, order: Order, has_groups: bool) -> Ranked {
         let measures = |rule: &Rule| match order {
-            Order::Confidence => (rule.confidence, rule.lift, rule.count),
-            Order::Lift => (rule.lift, rule.confidence, rule.count),
+            _ if rule.score == Rule::FILLER => (Rule::FILLER, 0.0, 0.0, rule.count),
+            Order::Confidence => (0.0, rule.confidence, rule.lift, rule.count),
+            Order::Lift => (0.0, rule.lift, rule.confidence, rule.count),
+            Order::Score => (rule.score, rule.confidence, rule.lift, rule.count),
         };
         let mut rules = std::mem::take(&mut all.rules);
         let sides = |rule: &Rule| [all.side(rule, 0), all.side(rule, 1)];

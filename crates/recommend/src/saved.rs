@@ -37,17 +37,40 @@ pub struct SavedRules {
 struct Part {
     labels: Labels,
     rules: Vec<Rule>,
+    /// If best sellers are wanted, the count of each rule's consequent.
+    consequent_counts: Vec<u64>,
 }
 
+/// Where the table has what a rule needs.
+#[derive(Clone, Copy)]
+struct Places {
+    usual: [usize; 5],
+    group: Option<usize>,
+    score: Option<usize>,
+    consequent_count: Option<usize>,
+}
+
+/// For each group and item that is a whole consequent, a rule that offers it to any basket.
+type BestSellers = HashMap<(Option<Item>, Item), Rule>;
+
 impl SavedRules {
-    /// Reads a file in any format that baskets may have.
-    pub fn read(input: impl Into<Input>, order: Order) -> Result<Self, InputError> {
+    /// Reads a file in any format that baskets may have. Without an `order`, rules go by their score if
+    /// they have one, and else by confidence. To `fill` adds the best sellers, after all the rules.
+    pub fn read(
+        input: impl Into<Input>,
+        order: Option<Order>,
+        fill: bool,
+    ) -> Result<Self, InputError> {
         let table = TableReader::open(input, &ReadOptions::default())?;
         let item_kind = table.metadata(ItemKind::KEY).and_then(ItemKind::from_name);
         if item_kind == Some(ItemKind::Fuzzy) {
             return Err(refuse_degrees("these rules are fuzzy").at(table.file()));
         }
-        let group = table.columns().iter().position(|name| name.eq_ignore_ascii_case("group"));
+        let place =
+            |wanted| table.columns().iter().position(|name| name.eq_ignore_ascii_case(wanted));
+        let (group, usual_order) =
+            (place("group"), place("score").map_or(Order::Confidence, |_| Order::Score));
+        let order = order.unwrap_or(usual_order);
         let mut saved = Self {
             file: table.file().to_owned(),
             has_groups: group.is_some(),
@@ -63,18 +86,36 @@ impl SavedRules {
         if table.columns().is_empty() {
             return table.fold(&[], |(), _| Ok(()), |()| ()).map(|()| saved);
         }
-        let columns = find_columns(&table)?;
-        saved.item_type = table.integer_type(columns[0]);
-        let used: Vec<usize> = columns.into_iter().chain(group).collect();
+        let needed =
+            |is_needed: bool, name| is_needed.then(|| find_column(&table, name)).transpose();
+        let (score, consequent_count) =
+            (needed(order == Order::Score, "score")?, needed(fill, "consequent_count")?);
+        let places = Places { usual: find_columns(&table)?, group, score, consequent_count };
+        saved.item_type = table.integer_type(places.usual[0]);
+        let used = Vec::from_iter(
+            [group, score, consequent_count].into_iter().flatten().chain(places.usual),
+        );
         let (mut known, mut open, mut parts) = (HashMap::default(), Rules::default(), Vec::new());
-        let add = |part: &mut Part, row: &Cells<'_>| part.add(row, columns, group);
-        table.fold(&used, add, |part| {
-            saved.count += part.rules.len() as u64;
-            open.append(part.numbered(&mut known));
-            if open.weight() > cobasket_memory::room().min(Rules::MOST_WEIGHT) / 4 {
-                parts.push(std::mem::take(&mut open).store());
-            }
-        })?;
+        let mut best_sellers = BestSellers::default();
+        table.fold(
+            &used,
+            |part: &mut Part, row| part.add(row, places),
+            |part| {
+                saved.count += part.rules.len() as u64;
+                let (rules, consequent_counts) = part.numbered(&mut known);
+                note_best_sellers(&rules, &consequent_counts, group.is_some(), &mut best_sellers);
+                open.append(rules);
+                if open.weight() > cobasket_memory::room().min(Rules::MOST_WEIGHT) / 4 {
+                    parts.push(std::mem::take(&mut open).store());
+                }
+            },
+        )?;
+        for ((group, item), rule) in best_sellers {
+            let start = open.items.len() as u32;
+            open.items.extend(group.into_iter().chain([item]));
+            let end = open.items.len() as u32;
+            open.rules.push(Rule { bounds: [start, end - 1, end], ..rule });
+        }
         parts.push(open.store());
         saved.parts = parts.into_iter().collect::<Result<_, _>>()?;
 
@@ -142,12 +183,35 @@ impl SavedRules {
 fn find_columns(table: &TableReader) -> Result<[usize; 5], InputError> {
     let mut columns = [0; 5];
     for (column, name) in columns.iter_mut().zip(COLUMNS) {
-        *column = cobasket_input::find_column(table.columns(), name).map_err(|error| {
-            (error.at(table.file()))
-                .hint("the rules first, as saved by: `cobasket rules FILE -o rules.csv`")
-        })?;
+        *column = find_column(table, name)?;
     }
     Ok(columns)
+}
+
+fn find_column(table: &TableReader, name: &str) -> Result<usize, InputError> {
+    cobasket_input::find_column(table.columns(), name).map_err(|error| {
+        error.at(table.file()).hint(match name {
+            "score" => "rules that were saved by: `cobasket evaluate FILE --save rules.csv`",
+            _ => "the rules first, as saved by: `cobasket rules FILE -o rules.csv`",
+        })
+    })
+}
+
+fn note_best_sellers(
+    rules: &Rules,
+    consequent_counts: &[u64],
+    has_groups: bool,
+    all: &mut BestSellers,
+) {
+    for (rule, &count) in rules.rules.iter().zip(consequent_counts) {
+        let [start, middle, end] = rule.bounds.map(|bound| bound as usize);
+        if let [item] = rules.items[middle..end] {
+            let share =
+                Some(rule.confidence / rule.lift).filter(|it| it.is_finite()).unwrap_or(0.0);
+            let filler = Rule { count, confidence: share, lift: 1.0, score: Rule::FILLER, ..*rule };
+            all.entry((has_groups.then(|| rules.items[start]), item)).or_insert(filler);
+        }
+    }
 }
 
 fn whole_count(row: &Cells<'_>, column: usize) -> Result<u64, InputError> {
@@ -160,7 +224,7 @@ fn whole_count(row: &Cells<'_>, column: usize) -> Result<u64, InputError> {
 
 impl Part {
     /// Replaces labels with numbers. `known` has the number of each label so far.
-    fn numbered(self, known: &mut HashMap<String, Item>) -> Rules {
+    fn numbered(self, known: &mut HashMap<String, Item>) -> (Rules, Vec<u64>) {
         let number = |label| {
             known.get(label).copied().unwrap_or_else(|| {
                 let item = known.len() as Item;
@@ -168,15 +232,19 @@ impl Part {
                 item
             })
         };
-        Rules { items: self.labels.iter().map(number).collect(), rules: self.rules }
+        (
+            Rules { items: self.labels.iter().map(number).collect(), rules: self.rules },
+            self.consequent_counts,
+        )
     }
 
     fn add(
         &mut self,
         row: &Cells<'_>,
-        [antecedent, consequent, count, confidence, lift]: [usize; 5],
-        group: Option<usize>,
+        Places { usual, group, score, consequent_count }: Places,
     ) -> Result<(), InputError> {
+        let [antecedent, consequent, count, confidence, lift] = usual;
+        self.consequent_counts.extend(consequent_count.map(|it| whole_count(row, it)).transpose()?);
         let start = self.labels.len();
         if let Some(group) = group {
             self.labels.push(&Label::Group(&composed(&unguarded(row.text(group)))).encode());
@@ -189,6 +257,7 @@ impl Part {
             count: whole_count(row, count)?,
             confidence: row.number(confidence)?,
             lift: row.number(lift)?,
+            score: score.map_or(Ok(0.0), |score| row.number(score))?,
         };
         if !(0.0..=1.0).contains(&rule.confidence) {
             return Err(row.refuse(confidence, "a share from 0 to 1"));

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::columns::{Columns, Match};
 use crate::index::Index;
+use crate::items::Items;
 use crate::rules::Item;
 use crate::trie::{Key, Node, Offer, Trie};
 
@@ -14,6 +15,7 @@ const SEARCH_COST: usize = 8;
 pub struct Search<'a> {
     pub index: &'a Index,
     columns: &'a Columns,
+    is_excluded: &'a [bool],
     limit: usize,
     /// The keys of the basket, sorted.
     basket: Vec<Key>,
@@ -36,10 +38,12 @@ struct Visit {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(index: &'a Index, columns: &'a Columns, limit: usize) -> Self {
+    pub fn new(index: &'a Index, items: &'a Items, limit: usize) -> Self {
+        let columns = items.columns();
         Self {
             index,
             columns,
+            is_excluded: items.excluded(),
             limit,
             basket: Vec::new(),
             places: vec![0; index.key_of.len()],
@@ -71,7 +75,7 @@ impl<'a> Search<'a> {
 
         self.best.clear();
         for (owner, trie) in &self.index.tries {
-            if owner.is_none_or(|item| self.lacks(item)) {
+            if owner.is_none_or(|item| self.may_offer(item)) {
                 self.walk(trie, owner.is_some());
             }
         }
@@ -91,7 +95,7 @@ impl<'a> Search<'a> {
                 if offer.rule > bound {
                     break;
                 }
-                if self.lacks(offer.item) {
+                if self.may_offer(offer.item) {
                     self.take(offer);
                     bound = if has_one_item { offer.rule } else { self.last_rule() };
                 }
@@ -101,8 +105,9 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn lacks(&self, item: Item) -> bool {
+    fn may_offer(&self, item: Item) -> bool {
         self.places[self.index.key_of[item as usize] as usize] == 0
+            && !self.is_excluded[item as usize]
             && self.columns.of(item).is_none_or(|column| !self.has_column[column as usize])
     }
 

@@ -71,7 +71,10 @@ fn row(recommender: &Recommender, basket: NamedBasket<'_>, suggestion: &Suggesti
     vec![
         printable(&name),
         printable(&shown[suggestion.item as usize]),
-        listed(antecedent.map(|&item| shown[item as usize].as_str())),
+        match suggestion.antecedent {
+            [] => "(a best seller)".to_owned(),
+            _ => listed(antecedent.map(|&item| shown[item as usize].as_str())),
+        },
         percent(rule.confidence),
         format!("{:.2}", rule.lift),
         grouped(rule.count),

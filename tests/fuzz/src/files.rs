@@ -65,7 +65,7 @@ pub fn baskets(bytes: &[u8]) {
 pub fn lists(bytes: &[u8]) {
     let Some((file, options)) = save(bytes) else { return };
     let path = file.path().to_owned();
-    let _ = SavedRules::read(&path, Order::Confidence);
+    let _ = SavedRules::read(&path, Some(Order::Confidence), false);
     if let Ok(mut reader) = NamedReader::open(std::slice::from_ref(&path), &options, None) {
         while let Ok(Some(_)) = reader.next_batches() {}
     }

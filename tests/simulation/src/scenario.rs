@@ -188,6 +188,7 @@ impl Scenario {
         let mut dataset = Dataset::load(cluster, source, checkpoint, &|_| ())?;
         let numbers = Divisions { max_range_support: Fraction::percent(0), ..Default::default() };
         dataset.derive(&Recipe {
+            may_be_swapped: false,
             folds_case: false,
             catalog: None,
             excluded: &self.question.excluded(),

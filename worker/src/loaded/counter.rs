@@ -1,6 +1,6 @@
 //! Counts labels and the sizes of baskets.
 
-use cobasket_common::{Count, ItemCounts, LabelIndex};
+use cobasket_common::{Count, Day, ItemCounts, LabelIndex};
 use foldhash::HashMap;
 
 /// Item counts in the making.
@@ -12,6 +12,8 @@ pub struct ItemCounter {
     few: HashMap<LabelIndex, u64>,
     /// Baskets by their size.
     sizes: Vec<u64>,
+    /// Baskets by their day.
+    days: HashMap<Day, u64>,
 }
 
 impl ItemCounter {
@@ -39,6 +41,12 @@ impl ItemCounter {
         self.sizes[size] += 1;
     }
 
+    pub fn add_days(&mut self, days: &[Day]) {
+        for alike in days.chunk_by(Day::eq).filter(|alike| alike[0] > 0) {
+            *self.days.entry(alike[0]).or_default() += alike.len() as u64;
+        }
+    }
+
     pub fn merge(mut self, other: ItemCounter) -> ItemCounter {
         for (sums, more) in [(&mut self.counts, other.counts), (&mut self.sizes, other.sizes)] {
             sums.resize(sums.len().max(more.len()), 0);
@@ -47,6 +55,7 @@ impl ItemCounter {
         for (label, more) in std::mem::take(&mut self.few).into_iter().chain(other.few) {
             self.add(label, more);
         }
+        other.days.into_iter().for_each(|(day, more)| *self.days.entry(day).or_default() += more);
         self
     }
 
@@ -60,6 +69,7 @@ impl ItemCounter {
         ItemCounts {
             counts: held(self.counts, self.few),
             sizes: held(self.sizes, HashMap::default()),
+            days: held(Vec::new(), self.days),
         }
     }
 }

@@ -9,14 +9,14 @@ use cobasket_memory::{Lease, Shortage, Use};
 use rayon::prelude::*;
 
 /// Batches by the label of their group, if they are in groups.
-pub type Groups = BTreeMap<Option<LabelIndex>, Vec<Arc<StoredBatch>>>;
+pub type ByGroup = BTreeMap<Option<LabelIndex>, Vec<Arc<StoredBatch>>>;
 
 /// Sorts baskets by the group label that each holds, and takes that label out.
 pub fn sort(
     batches: Vec<StoredBatch>,
     is_group: &[bool],
     is_numeric: &[bool],
-) -> Result<Groups, Shortage> {
+) -> Result<ByGroup, Shortage> {
     let label_of: Arc<[u32]> = (0..is_group.len() as u32).collect();
     let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
     let sort_share = |batches: Vec<StoredBatch>| {
@@ -25,7 +25,7 @@ pub fn sort(
         sorter.close_from(0).map(|()| sorter.closed)
     };
     let shares = batches.into_par_iter().chunks(share).map(sort_share);
-    let mut groups = Groups::new();
+    let mut groups = ByGroup::new();
     for (group, batch) in shares.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
         groups.entry(group).or_default().push(Arc::new(batch));
     }
@@ -61,9 +61,7 @@ impl Sorter {
                     into.numbers.extend(numbers.next());
                 }
             }
-            into.add_value(None, receipts.other_value(basket));
-            into.set_customer(receipts.customer(basket));
-            into.end_basket();
+            into.end_basket_as(&receipts, basket);
         }
         self.close_from(OpenBatch::full_length())?;
         let bytes = self.open.values().map(OpenBatch::bytes).sum();

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod environment;
+mod explore;
 mod generate;
 pub mod help;
 mod mining;
@@ -17,10 +18,11 @@ use cobasket_proto::Role;
 
 use crate::logging::LogFormat;
 
+pub use explore::ExploreArgs;
 pub use generate::GenerateArgs;
 pub use mining::{CompareArgs, DataArgs, ItemsetsArgs, MiningArgs, PairsArgs, RulesArgs};
 pub use output::{OutputArgs, file_or_stdout, format_parser, target, terminal_width};
-pub use recommend::RecommendArgs;
+pub use recommend::{EvaluateArgs, RecommendArgs};
 pub use scale::ScaleArgs;
 pub use worker::{HealthArgs, WorkerArgs};
 
@@ -79,10 +81,14 @@ pub enum Command {
     Itemsets(Box<ItemsetsArgs>),
     /// Show which rules changed from one period, store or file to another
     Compare(Box<CompareArgs>),
+    /// Load the baskets once, and serve a page on which to explore them
+    Explore(Box<ExploreArgs>),
     /// Show how files are read, what is in them, and which thresholds suit them
     Inspect(Box<DataArgs>),
     /// Suggest items for each basket from saved rules
     Recommend(Box<RecommendArgs>),
+    /// Measure how good suggestions would be, and save the best rules for them
+    Evaluate(Box<EvaluateArgs>),
     /// Serve counts to coordinators
     Worker(Box<WorkerArgs>),
     /// Write a cluster's TLS credentials: DIR/coordinator and DIR/worker
@@ -112,6 +118,8 @@ impl Command {
             Command::Itemsets(args) => of_coordinator(&args.mining.data),
             Command::Compare(args) => of_coordinator(&args.rules.itemsets.mining.data),
             Command::Inspect(args) => of_coordinator(args),
+            Command::Explore(args) => of_coordinator(&args.data),
+            Command::Evaluate(args) => of_coordinator(&args.data),
             Command::Worker(args) => (&args.process, Role::Worker),
             _ => return Ok(()),
         };

@@ -1,11 +1,11 @@
-//! The options of `recommend`.
+//! The options of `recommend` and `evaluate`.
 
 use std::path::PathBuf;
 
 use clap::Args;
-use cobasket_core::{Format, Input, RecommendOptions, Recommendation};
+use cobasket_core::{EvaluateOptions, Format, Input, RecommendOptions, Recommendation};
 
-use super::format_parser;
+use super::{DataArgs, format_parser};
 
 #[derive(Args)]
 pub struct RecommendArgs {
@@ -32,4 +32,13 @@ pub struct RecommendArgs {
 
     #[command(flatten)]
     pub options: RecommendOptions,
+}
+
+#[derive(Args)]
+pub struct EvaluateArgs {
+    #[command(flatten)]
+    pub options: EvaluateOptions,
+
+    #[command(flatten)]
+    pub data: DataArgs,
 }

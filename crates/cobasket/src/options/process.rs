@@ -49,6 +49,12 @@ impl<P: Into<PathBuf>> From<P> for CredentialsFolder {
     }
 }
 
+impl CredentialsFolder {
+    pub(crate) fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+}
+
 impl ProcessOptions {
     /// How this process protects its traffic.
     pub fn security(&self, role: Role) -> Result<Security, Error> {

@@ -29,7 +29,7 @@ impl Catalog {
         sold: &[(&str, u64)],
     ) -> Result<Choice> {
         let mut choice = Choice::default();
-        let Some(Listed { table, origin, key }) = &self.listed else { return Ok(choice) };
+        let Some(Listed { table, origin, key }) = self.listed.as_deref() else { return Ok(choice) };
         let convention = |column| {
             Convention::new(table.rows.iter().map(|row| row.cell(column)), origin.syntax, options)
         };

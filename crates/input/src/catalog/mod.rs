@@ -6,6 +6,7 @@ mod options;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use cobasket_common::{Hint, grouped};
 use foldhash::{HashMap, HashSet};
@@ -32,7 +33,7 @@ type Entries = HashMap<String, String>;
 pub struct Catalog {
     /// The catalog file. Absent if the entries come from a column of the sales, as part of each
     /// label.
-    listed: Option<Listed>,
+    listed: Option<Arc<Listed>>,
     rolls_up: bool,
     folds_case: bool,
     drops_unlisted: bool,
@@ -116,7 +117,37 @@ impl Catalog {
             listed.table.rows.iter().map(|row| self.folded(&row.cells[key]).into_owned());
         self.products = products.take_while(|_| is_tested || !self.has_entries).collect();
         self.products.remove("");
-        Ok(Catalog { listed: Some(listed), ..self })
+        Ok(Catalog { listed: Some(listed.into()), ..self })
+    }
+
+    /// The columns of the catalog file, but for that of the products.
+    pub fn columns(&self) -> Vec<&str> {
+        let Some(Listed { table, key, .. }) = self.listed.as_deref() else { return Vec::new() };
+        table.columns.iter().enumerate().filter(|it| it.0 != *key).map(|it| &**it.1).collect()
+    }
+
+    /// Whether it names products, or gives them ancestors.
+    pub fn has_entries(&self) -> bool {
+        self.has_entries
+    }
+
+    /// The same catalog file under the same conditions, with `--roll-up` on this column.
+    pub fn rolled_up(&self, column: &str) -> Result<Catalog> {
+        let listed =
+            self.listed.as_ref().ok_or_else(|| InputError::new("there is no `--catalog`"))?;
+        let mut catalog = Catalog {
+            listed: Some(listed.clone()),
+            rolls_up: true,
+            folds_case: self.folds_case,
+            drops_unlisted: self.drops_unlisted,
+            has_entries: true,
+            products: self.products.clone(),
+            dropped: self.dropped.clone(),
+            drops_missing: self.drops_missing,
+            ..Catalog::default()
+        };
+        catalog.set_entries(self.entries(listed, listed.table.column(column)?)?);
+        Ok(catalog)
     }
 
     fn folded<'a>(&self, product: &'a str) -> Cow<'a, str> {
@@ -204,7 +235,7 @@ impl Catalog {
             format!("{} {what}{fate}", grouped(count as u64))
         };
         let mut blank = missing.len();
-        let Some(Listed { table, key, .. }) = &self.listed else {
+        let Some(Listed { table, key, .. }) = self.listed.as_deref() else {
             return Ok(Vec::from_iter((blank > 0).then(|| gap(blank, "with a blank entry"))));
         };
         for row in &table.rows {

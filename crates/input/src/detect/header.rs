@@ -100,8 +100,9 @@ impl Head<'_> {
 fn find(head: &Head<'_>, options: &ReadOptions) -> Result<Preamble> {
     let (rows, syntax) = (head.rows, head.source.origin.syntax);
     // An index column would make the names `0, 1, 2` recur.
-    let lists =
-        options.ignore.iter().chain(&options.by).chain(&options.customer).chain(&options.value);
+    let lists = options.ignore.iter().chain(
+        [&options.by, &options.customer, &options.value, &options.time].into_iter().flatten(),
+    );
     let lists = lists.flat_map(|list| list.split([',', ':', '*']));
     let ignored: Vec<usize> = lists.filter_map(|col| position(col)?.checked_sub(1)).collect();
     let is_known = || {

@@ -14,7 +14,6 @@ mod table;
 use crate::chunk::{Chunk, SampleRow};
 use crate::columns::Selection;
 use crate::condition::Condition;
-use crate::convention::mark_of_money;
 use crate::error::{InputError, Result, excerpt};
 use crate::files::InputFile;
 use crate::fill::{Filler, refuse_unfilled};
@@ -119,9 +118,7 @@ impl Head<'_> {
         let mut plan = Plan {
             items: layout::choose(sample, options)?,
             grouping: Grouping::new(&self.file.name(), names, options, convention)?,
-            receipt: ReceiptColumns::new(names, options, |column| {
-                Ok(convention(column)?.mark.or_else(|| mark_of_money(sample.cells(column))))
-            })?,
+            receipt: ReceiptColumns::new(names, options, convention, |it| sample.cells(it))?,
             names: names.clone(),
             folder: sample.folder.to_vec(),
             has_header: top.role == Role::Header,
@@ -134,7 +131,7 @@ impl Head<'_> {
         }
         if plan.receipt.columns().any(|column| plan.holds_items(column)) {
             return Err(InputError::new(
-                "the column that holds the items cannot also be that of `--customer` or `--value`",
+                "the column that holds the items cannot also be that of `--customer`, `--value` or `--time`",
             ));
         }
         let is_all_items = options.layout == Some(Layout::Baskets) && plan.holds_items(0);

@@ -63,9 +63,9 @@ impl<'a> Sample<'a> {
             find_columns(&names, &options.ignore).map_err(|error| head.without_columns(error))?;
         let grouped = group_columns(&names, options).map_err(|it| head.without_columns(it))?;
         ignored.extend(grouped.into_iter().flatten().map(|it| it.0));
-        let (customer, factors) =
+        let (single, factors) =
             receipt_columns(&names, options).map_err(|it| head.without_columns(it))?;
-        ignored.extend(customer.into_iter().chain(factors));
+        ignored.extend(single.into_iter().flatten().chain(factors));
         // A sheet's table may start in any column.
         let is_margin = |&it: &usize| {
             names[it].is_empty()

@@ -129,6 +129,10 @@ fn only_sheet(workbook: &mut Workbook) -> Result<String> {
             }
         }
     }
+    // In a workbook of results, the later sheets only present the first.
+    if filled.get(1..).is_some_and(|later| later == ["Findings", "Method"]) {
+        filled.truncate(1);
+    }
     if filled.len() > 1 {
         let error = InputError::new("more than one sheet holds data");
         return Err((filled.iter().take(8)).fold(error, |e, name| {

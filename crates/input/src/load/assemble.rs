@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
+use cobasket_common::Day;
 use cobasket_memory::{Lease, Shortage};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 use super::Labels;
 use super::baskets::Baskets;
 use super::conflict::KeyConflict;
-use super::keyed::{self, CUSTOMER, KeyedItems, PARTITIONS, Part, VALUE};
+use super::keyed::{self, CUSTOMER, DAY, KeyedItems, PARTITIONS, Part, VALUE};
 use super::vocabulary::hash;
 use crate::error::Result;
 use crate::label::Label;
@@ -84,8 +85,9 @@ struct Assembler {
     sorted: Vec<u32>,
     /// The value of each row, as far as the last that has one.
     values: Vec<i64>,
-    /// The customer of each basket and its money that is on no item, as far as the last that has either.
-    receipts: Vec<(u128, i64)>,
+    /// The customer of each basket, its money that is on no item and its day, as far as the last that
+    /// has any.
+    receipts: Vec<(u128, i64, Day)>,
 }
 
 impl Assembler {
@@ -109,6 +111,8 @@ impl Assembler {
                     self.add_value(basket, (last_code as usize) < label_of.len(), number);
                 } else if code == CUSTOMER {
                     self.set_customer(basket, keys[basket as usize].0, number);
+                } else if code == DAY {
+                    self.set_day(basket, number);
                 }
                 last_code = code;
             }
@@ -131,7 +135,7 @@ impl Assembler {
             self.values.resize(self.rows.len() - 1, 0);
             self.values.push(value);
         } else {
-            let (_, sum) = self.receipt(basket);
+            let (_, sum, _) = self.receipt(basket);
             *sum = sum.saturating_add(value);
         }
     }
@@ -143,8 +147,15 @@ impl Assembler {
         }
     }
 
-    fn receipt(&mut self, basket: u32) -> &mut (u128, i64) {
-        self.receipts.resize(self.receipts.len().max(basket as usize + 1), (0, 0));
+    /// A basket that is rung up over midnight has the day on which it began.
+    fn set_day(&mut self, basket: u32, number: &[u8]) {
+        let (day, (.., known)) =
+            (number.try_into().map_or(0, Day::from_le_bytes), self.receipt(basket));
+        *known = if *known == 0 { day } else { day.min(*known) };
+    }
+
+    fn receipt(&mut self, basket: u32) -> &mut (u128, i64, Day) {
+        self.receipts.resize(self.receipts.len().max(basket as usize + 1), (0, 0, 0));
         &mut self.receipts[basket as usize]
     }
 
@@ -214,7 +225,8 @@ impl Assembler {
                     self.baskets.add_value(Some(self.rows[row].1), value);
                 }),
             }
-            if let Some(&(customer, value)) = self.receipts.get(basket) {
+            if let Some(&(customer, value, day)) = self.receipts.get(basket) {
+                self.baskets.set_day(day);
                 self.baskets.set_customer(customer);
                 self.baskets.add_value(None, value);
             }

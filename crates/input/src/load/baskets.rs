@@ -3,6 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
+use cobasket_common::Day;
 use cobasket_memory::Shortage;
 
 use super::{OpenBatch, StoredBatch};
@@ -99,6 +100,11 @@ impl Baskets {
     #[inline]
     pub fn set_customer(&mut self, customer: u128) {
         self.open.set_customer(customer);
+    }
+
+    #[inline]
+    pub fn set_day(&mut self, day: Day) {
+        self.open.set_day(day);
     }
 
     #[cold]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use cobasket_common::Day;
 use cobasket_memory::{Shortage, Stash, Use};
 
 /// Baskets that are still being added to. The fields are those of a [`Batch`].
@@ -18,6 +19,7 @@ pub struct OpenBatch {
     values: Vec<i64>,
     other_values: Vec<i64>,
     customers: Vec<u128>,
+    days: Vec<Day>,
 }
 
 /// Baskets in memory, or on disk if memory was short.
@@ -29,6 +31,7 @@ pub struct StoredBatch {
     values: Stash<i64>,
     other_values: Stash<i64>,
     customers: Stash<u128>,
+    days: Stash<Day>,
     /// The index in [`Loaded::labels`](super::Loaded::labels) of each code. Batches that were
     /// coded alike share it.
     pub label_of: Arc<[u32]>,
@@ -47,13 +50,14 @@ pub struct Batch<'a> {
     pub label_of: &'a [u32],
 }
 
-/// The customers and the money of a [`Batch`]. Each list ends at its last entry that is not 0, so it
-/// is empty unless it was asked for.
+/// The customers, days and money of a [`Batch`]. Each list ends at its last entry that is not 0, so
+/// it is empty unless it was asked for.
 #[derive(Debug)]
 pub struct Receipts<'a> {
     values: Cow<'a, [i64]>,
     other_values: Cow<'a, [i64]>,
     customers: Cow<'a, [u128]>,
+    days: Cow<'a, [Day]>,
 }
 
 impl Receipts<'_> {
@@ -73,6 +77,12 @@ impl Receipts<'_> {
     #[inline]
     pub fn customer(&self, basket: usize) -> u128 {
         self.customers.get(basket).copied().unwrap_or(0)
+    }
+
+    /// The day of a basket, or 0 if it has none.
+    #[inline]
+    pub fn day(&self, basket: usize) -> Day {
+        self.days.get(basket).copied().unwrap_or(0)
     }
 }
 
@@ -97,7 +107,7 @@ impl OpenBatch {
 
     /// The memory that the batch takes.
     pub fn bytes(&self) -> usize {
-        (self.codes.capacity() + self.ends.capacity()) * size_of::<u32>()
+        (self.codes.capacity() + self.ends.capacity() + self.days.capacity()) * size_of::<u32>()
             + (self.numbers.capacity() + self.values.capacity() + self.other_values.capacity())
                 * size_of::<f64>()
             + self.customers.capacity() * size_of::<u128>()
@@ -120,6 +130,41 @@ impl OpenBatch {
         if customer != 0 {
             *entry(&mut self.customers, self.ends.len()) = customer;
         }
+    }
+
+    /// Says when the open basket was bought.
+    #[inline]
+    pub fn set_day(&mut self, day: Day) {
+        if day != 0 {
+            *entry(&mut self.days, self.ends.len()) = day;
+        }
+    }
+
+    /// Ends the open basket, with the customer, the day and the other money of one of `receipts`.
+    #[inline]
+    pub fn end_basket_as(&mut self, receipts: &Receipts<'_>, basket: usize) {
+        self.add_value(None, receipts.other_value(basket));
+        self.set_customer(receipts.customer(basket));
+        self.set_day(receipts.day(basket));
+        self.end_basket();
+    }
+
+    /// Adds the basket that has this `span` of a batch without numbers.
+    #[inline]
+    pub fn copy_basket(
+        &mut self,
+        batch: &Batch<'_>,
+        receipts: &Receipts<'_>,
+        basket: usize,
+        span: Range<usize>,
+    ) {
+        let values = receipts.values.get(span.start..span.end.min(receipts.values.len()));
+        if let Some(values @ [_, ..]) = values {
+            self.values.resize(self.codes.len(), 0);
+            self.values.extend_from_slice(values);
+        }
+        self.codes.extend_from_slice(&batch.codes[span]);
+        self.end_basket_as(receipts, basket);
     }
 
     /// An empty batch with room for as much as this one holds.
@@ -149,6 +194,7 @@ impl OpenBatch {
             values: Stash::new(self.values, Use::Input)?,
             other_values: Stash::new(self.other_values, Use::Input)?,
             customers: Stash::new(self.customers, Use::Input)?,
+            days: Stash::new(self.days, Use::Input)?,
             label_of,
         })
     }
@@ -180,13 +226,19 @@ impl StoredBatch {
         })
     }
 
-    /// Borrows the customers and the money, or fetches them from disk.
+    /// Borrows the customers, days and money, or fetches them from disk.
     pub fn receipts(&self) -> Result<Receipts<'_>, Shortage> {
         Ok(Receipts {
             values: self.values.read()?,
             other_values: self.other_values.read()?,
             customers: self.customers.read()?,
+            days: self.days()?,
         })
+    }
+
+    /// The day of each basket, as far as the last that has one.
+    pub fn days(&self) -> Result<Cow<'_, [Day]>, Shortage> {
+        self.days.read()
     }
 
     /// Calls `each` with the size of every basket, without fetching the items.

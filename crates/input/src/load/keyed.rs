@@ -25,6 +25,9 @@ pub(super) const VALUE: u32 = u32::MAX - 1;
 /// Stands for the basket's customer, whose bytes follow.
 pub(super) const CUSTOMER: u32 = u32::MAX - 2;
 
+/// Stands for the basket's day, whose bytes follow. No item has a code this high.
+pub(super) const DAY: u32 = u32::MAX - 3;
+
 /// Coded items with their keys.
 #[derive(Default)]
 pub(super) struct KeyedItems {
@@ -64,12 +67,13 @@ impl KeyedItems {
         write_row(&mut self.partitions[partition], key, file, code.unwrap_or(NO_ITEM), &[]);
     }
 
-    /// Adds a value or a customer to the last row of a partition. Its length says which it is.
+    /// Adds a value, a customer or a day to the last row of a partition. Its length says which it is.
     #[inline]
     pub fn push_number(&mut self, partition: usize, number: &[u8]) -> Option<()> {
         let rows = &mut self.partitions[partition];
         // With its length known, the number is copied without a call.
         match number.len() {
+            4 => write_row(rows, &[], 0, DAY, &number[..4]),
             8 => write_row(rows, &[], 0, VALUE, &number[..8]),
             16 => write_row(rows, &[], 0, CUSTOMER, &number[..16]),
             _ => return None,
@@ -156,8 +160,9 @@ pub(super) fn without_repeats(parts: Vec<Part>) -> Result<Vec<Part>, Shortage> {
             {
                 write_row(&mut kept, owner.0, owner.1, item, &[]);
             }
-            let is_new =
-                code == VALUE || seen.insert((owner.2, label, <[u8; 16]>::try_from(number).ok()));
+            let mut padded = [0; 16];
+            padded[..number.len()].copy_from_slice(number);
+            let is_new = code == VALUE || seen.insert((owner.2, label, padded));
             left_out = (!is_new).then_some(code);
             if is_new {
                 write_row(&mut kept, owner.0, owner.1, code, number);
@@ -183,6 +188,7 @@ fn number_bytes(code: u32) -> usize {
     match code {
         VALUE => size_of::<i64>(),
         CUSTOMER => size_of::<u128>(),
+        DAY => size_of::<u32>(),
         _ => 0,
     }
 }
@@ -197,7 +203,7 @@ pub(super) fn read_rows(mut bytes: &[u8]) -> impl Iterator<Item = (&[u8], u32, u
         let code;
         (code, bytes) = bytes.split_first_chunk()?;
         let code = u32::from_le_bytes(*code);
-        let number = if code < CUSTOMER { &[] } else { bytes.split_off(..number_bytes(code))? };
+        let number = if code < DAY { &[] } else { bytes.split_off(..number_bytes(code))? };
         Some((key, file, code, number))
     })
 }

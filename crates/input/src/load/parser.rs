@@ -105,6 +105,7 @@ impl Parser {
                 }
                 if !plan.receipt.is_empty() {
                     self.baskets.set_customer(plan.customer_of(row)?);
+                    self.baskets.set_day(plan.day_of(row)?);
                     self.baskets.add_value(None, plan.value_of(row)?);
                 }
                 self.baskets.end_basket();

@@ -125,7 +125,7 @@ impl Vocabulary {
         let label = str::from_utf8(label).map_err(|_| damaged())?;
         check_label(label)?;
         let code = self.labels.len() as u32;
-        if code == super::keyed::CUSTOMER {
+        if code == super::keyed::DAY {
             return Err(InputError::new(format!("there are over {code} items")));
         }
         self.labels.push(label);

@@ -185,7 +185,10 @@ fn hour_name(second_of_day: u32) -> String {
 }
 
 impl DateUnit {
-    fn name(self, moment: Moment) -> Option<String> {
+    /// Those that are stretches of days, from the longest.
+    pub const PERIODS: [(&str, DateUnit); 4] = [UNITS[0], UNITS[1], UNITS[2], UNITS[3]];
+
+    pub fn name(self, moment: Moment) -> Option<String> {
         let (day, mut name) = (moment.civil().date(), String::with_capacity(10));
         let _ = match self {
             Self::Year => write!(name, "{:04}", day.year()),

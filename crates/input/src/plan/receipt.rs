@@ -1,11 +1,13 @@
-//! `--customer` and `--value`: what a row says about a sale besides its items.
+//! `--customer`, `--value` and `--time`: what a row says about a sale besides its items.
 
-use cobasket_common::{MAX_LINE_VALUE, VALUE_UNITS, grouped};
+use cobasket_common::{Day, MAX_LINE_VALUE, VALUE_UNITS, grouped};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Plan;
+use crate::calendar::day_number;
 use crate::columns::{find_column, spelling};
+use crate::convention::{Convention, mark_of_money};
 use crate::error::{InputError, Result, excerpt};
 use crate::options::ReadOptions;
 use crate::syntax::Row;
@@ -13,38 +15,51 @@ use crate::value::{
     DecimalMark, Typed, is_error_mark, is_missing, is_rounded_id, read_number, without_currency,
 };
 
-/// The columns of the customer and of the value.
+/// The columns of the customer, the value and the time.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ReceiptColumns {
     pub customer: Option<usize>,
     /// The columns whose product is the value, each with its decimal mark if that is known.
     factors: Vec<(usize, Option<DecimalMark>)>,
+    time: Option<(usize, Convention)>,
 }
 
-/// The column of `--customer`, and those of `--value`. A name may hold a star.
+/// The columns of `--customer` and of `--time`, and those of `--value`. A name may hold a star.
 pub(crate) fn receipt_columns(
     names: &[String],
     options: &ReadOptions,
-) -> Result<(Option<usize>, Vec<usize>)> {
+) -> Result<([Option<usize>; 2], Vec<usize>)> {
     let find = |name: &str| find_column(names, name);
     let factors = |value: &str| {
         find(value).map_or_else(|_| value.splitn(2, '*').map(find).collect(), |it| Ok(vec![it]))
     };
-    let customer = options.customer.as_deref().map(find).transpose()?;
-    Ok((customer, options.value.as_deref().map(factors).transpose()?.unwrap_or_default()))
+    let [customer, time] =
+        [&options.customer, &options.time].map(|it| it.as_deref().map(find).transpose());
+    Ok(([customer?, time?], options.value.as_deref().map(factors).transpose()?.unwrap_or_default()))
 }
 
 impl ReceiptColumns {
-    pub const NONE: Self = Self { customer: None, factors: Vec::new() };
+    pub const NONE: Self = Self { customer: None, factors: Vec::new(), time: None };
 
-    pub fn new(
+    /// `convention` gives how a column writes dates and numbers, and `cells` its first cells.
+    pub fn new<'a, Cells: Iterator<Item = &'a str>>(
         names: &[String],
         options: &ReadOptions,
-        mark: impl Fn(usize) -> Result<Option<DecimalMark>>,
+        convention: impl Fn(usize) -> Result<Convention>,
+        cells: impl Fn(usize) -> Cells,
     ) -> Result<Self> {
-        let (customer, factors) = receipt_columns(names, options)?;
-        let factors = factors.into_iter().map(|column| Ok((column, mark(column)?)));
-        Ok(Self { customer, factors: factors.collect::<Result<_>>()? })
+        let ([customer, time], factors) = receipt_columns(names, options)?;
+        let with_mark = |column| {
+            Ok((column, convention(column)?.mark.or_else(|| mark_of_money(cells(column)))))
+        };
+        let factors = factors.into_iter().map(with_mark).collect::<Result<_>>()?;
+        let time = time.map(|column| convention(column).map(|it| (column, it))).transpose()?;
+        Ok(Self { customer, factors, time })
+    }
+
+    #[inline(always)]
+    pub fn time(&self) -> Option<usize> {
+        self.time.as_ref().map(|it| it.0)
     }
 
     pub fn factors(&self) -> impl Iterator<Item = usize> + Clone {
@@ -52,12 +67,12 @@ impl ReceiptColumns {
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> + Clone {
-        self.customer.into_iter().chain(self.factors())
+        self.customer.into_iter().chain(self.factors()).chain(self.time())
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.customer.is_none() && self.factors.is_empty()
+        self.customer.is_none() && self.factors.is_empty() && self.time.is_none()
     }
 }
 
@@ -74,6 +89,29 @@ impl Plan {
             }
             // pandas writes whole numbers as floats if any is missing.
             id => Ok(xxh3_128(id.strip_suffix(".0").unwrap_or(id).as_bytes())),
+        }
+    }
+
+    /// The day of a row, or 0 if it names none.
+    pub fn day_of(&self, row: &Row<'_>) -> Result<Day> {
+        let Some((column, convention)) = &self.receipt.time else { return Ok(0) };
+        let (column, cell) = (*column, row.cell(*column));
+        let mut days = convention.moments(cell).filter_map(|it| day_number(it.civil().date()));
+        match days.next() {
+            Some(day) if days.any(|other| other != day) => {
+                let cause = self.about_cell(row, column, "has two readings as a date");
+                Err(cause.hint("`--date-order dmy` or `--date-order mdy`"))
+            }
+            Some(day) => Ok(day),
+            None if cell.is_blank() || is_missing(cell.text) => Ok(0),
+            None => {
+                let cause =
+                    self.about_cell(row, column, "is not a date as this column writes them");
+                Err(match cell.date_in_number() {
+                    Some(_) => cause.hint("saving the file again with that column as dates"),
+                    None => self.skippable(cause, column, &cell.spelled()),
+                })
+            }
         }
     }
 

@@ -1,25 +1,36 @@
-//! The JSON document that the page shows. `page/data.js` reads it.
+//! The JSON document that the page shows. `components/results.js` reads it.
 
 use std::collections::HashMap;
-use std::path::is_separator;
 
 use cobasket_common::{Count, ItemId, TNorm};
-use cobasket_patterns::{Answer, LEAST_GROUP_COUNT, Measure, OwnedRow, Row};
+use cobasket_patterns::{Answer, LEAST_GROUP_COUNT, OwnedRow, Row};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::paths::{folders_needed, with_folders};
 use super::plot::Grid;
 use super::run::{self, Provenance};
 use super::scale::Scale;
 use super::survey::{self, Survey};
 use super::top_rows::{TopRows, identity};
 use crate::Style;
-use crate::columns::{Columns, Number};
+use crate::columns::Number;
+use crate::glossary::{self, Term};
 use crate::numbers::decimals;
 
 #[derive(Serialize)]
 pub struct Content<'a> {
-    are_rules: bool,
+    /// `itemsets`, `rules`, `together`, `instead` or `changes`.
+    kind: &'static str,
+    title: String,
+    period: Option<&'a str>,
+    group_noun: &'a str,
+    /// The two groups of a comparison, each with its baskets.
+    sides: Option<Vec<(String, u64)>>,
+    /// Whether big baskets give most rules a high lift.
+    is_plain: bool,
+    /// The greatest p-value of a finding.
+    sure_p: f64,
     baskets: u64,
     items: usize,
     run: Vec<(String, String)>,
@@ -37,13 +48,17 @@ pub struct Content<'a> {
     lengths: Vec<(usize, u64)>,
     selection: Selection,
     labels: Vec<&'a str>,
+    /// Those of the one or two sets of items.
+    headings: &'static [&'static str],
     /// The names of each row's numbers, as in CSV.
     columns: Vec<String>,
-    /// The measures that the user asked to see.
-    measures: Vec<&'static str>,
-    sort: Option<&'static str>,
-    better_when_lower: Vec<&'static str>,
+    /// Those of them that are shown.
+    terms: Vec<Term>,
+    /// The measure that the best rows are in order of.
+    order: &'static str,
     rows: Vec<ListedRow>,
+    /// What goes together, what is bought instead and what changed, as indices into `rows`.
+    findings: [Vec<usize>; 3],
     grid: Option<Grid>,
     /// Each cell of the plot: its index in the grid, its rules, their mean lift, and its strongest row.
     cells: Vec<(usize, u64, f64, usize)>,
@@ -112,8 +127,10 @@ impl<'a> Content<'a> {
             top_rows.rows().map(|row| listed.places[&identity(&row)]).collect()
         };
 
-        let measures: Vec<_> = style.sort.iter().chain(&style.measures).copied().collect();
-        let columns = Columns::new(answer, &Style { measures: measures.clone(), ..*style });
+        let (query, columns) = (&answer.query, glossary::columns(answer, style));
+        let sides = run::side_names(answer, provenance);
+        let terms = glossary::terms(answer, style, &columns, sides.as_ref());
+        let terms = terms.into_iter().map(|it| it.0).collect();
         let grid = survey.plot.as_ref().map(|plot| plot.grid);
         let mut labels = Numbered::new();
         let mut label = |item: ItemId| labels.place(item, answer.vocabulary.label(item));
@@ -133,7 +150,8 @@ impl<'a> Content<'a> {
         });
         let names = answer.groups.iter().flat_map(|it| &it.name);
         let names = names.chain(answer.small_groups.iter().map(|it| &it.name));
-        let folders = provenance.groups_are_files.then(|| folders_needed(names));
+        let folders =
+            provenance.groups_are_files.then(|| folders_needed(names.map(String::as_str)));
         let shown =
             |name: &str| folders.map_or_else(|| name.to_owned(), |it| with_folders(name, it));
         let groups = answer.groups.iter().zip(&survey.groups).map(|(group, surveyed)| Group {
@@ -147,9 +165,21 @@ impl<'a> Content<'a> {
             true => (label.as_str(), count.0.into()),
             false => (label.as_str(), unit.in_baskets(*count).into()),
         };
-        let better_when_lower = Measure::all().filter(|measure| measure.is_better_when_lower());
+        let baskets = answer.groups.iter().map(|group| group.baskets.0);
         Content {
-            are_rules: answer.query.rules.is_some(),
+            kind: match (query.pairs, query.rules) {
+                (Some(pairs), _) if pairs.apart => "instead",
+                (Some(_), _) => "together",
+                _ if query.compare.is_some() => "changes",
+                (_, Some(_)) => "rules",
+                _ => "itemsets",
+            },
+            title: run::title(answer, provenance),
+            period: provenance.period.as_deref(),
+            group_noun: provenance.group_noun.as_deref().unwrap_or("group"),
+            sides: sides.map(|names| names.into_iter().zip(baskets).collect()),
+            sure_p: (-survey.findings.least_evidence).exp(),
+            is_plain: query.basket_info.is_plain,
             baskets: answer.baskets.0,
             items: provenance.items,
             run: run::describe(answer, provenance, uninteresting),
@@ -170,10 +200,11 @@ impl<'a> Content<'a> {
                 of_each_group: survey::strongest_in_a_group(answer),
             },
             labels: labels.values,
+            headings: glossary::headings_of_sets(answer),
             columns: columns.numbers.into_iter().map(|column| column.name).collect(),
-            measures: measures.into_iter().map(|it| answer.query.name_of(it)).collect(),
-            sort: style.sort.map(|it| answer.query.name_of(it)),
-            better_when_lower: better_when_lower.map(Measure::name).collect(),
+            terms,
+            order: query.name_of(style.sort.unwrap_or(query.usual_order())),
+            findings: survey.findings.lists().map(places),
             rows,
             grid,
             cells: cells.collect(),
@@ -196,20 +227,4 @@ fn to_json(number: Number) -> Value {
         Number::Measure(value) if value.is_finite() => value.into(),
         Number::Measure(value) => value.to_string().replace("inf", "Infinity").into(),
     }
-}
-
-/// A group's name with only the last `folders` of the path in it. Other text may come before the path.
-fn with_folders(name: &str, folders: usize) -> String {
-    let start = name.find(is_separator).and_then(|at| name[..at].rfind(' ')).map_or(0, |it| it + 1);
-    let end = name.rmatch_indices(is_separator).nth(folders).map_or(start, |(at, _)| at + 1);
-    format!("{}{}", &name[..start], &name[end..])
-}
-
-/// The fewest folders that tell these names apart.
-fn folders_needed<'a>(names: impl Iterator<Item = &'a String> + Clone) -> usize {
-    let tells_apart = |&folders: &usize| {
-        let mut seen = std::collections::HashSet::new();
-        names.clone().all(|name| seen.insert(with_folders(name, folders)))
-    };
-    (0..).find(tells_apart).expect("the whole names differ")
 }

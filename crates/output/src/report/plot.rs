@@ -25,9 +25,15 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// A grid that has room for any rule of the answer, or `None` for itemsets.
+    /// A grid that has room for any rule of the answer, or `None` for other results.
     fn new(answer: &Answer) -> Option<Grid> {
-        let least_confidence = answer.query.rules?.min_confidence.rounded().min(0.9);
+        let least_confidence = answer
+            .query
+            .rules
+            .filter(|_| !answer.query.is_test())?
+            .min_confidence
+            .rounded()
+            .min(0.9);
         let support =
             |count, baskets: Count| answer.query.unit().in_baskets(count) / baskets.0 as f64;
         let least = answer.groups.iter().map(|group| support(group.min_count, group.baskets));
@@ -78,7 +84,7 @@ pub struct Plot {
 }
 
 impl Plot {
-    /// An empty plot, or `None` for itemsets, which have no confidence.
+    /// An empty plot, or `None` unless the results are rules.
     pub fn new(answer: &Answer) -> Option<Plot> {
         Some(Plot { grid: Grid::new(answer)?, cells: BTreeMap::new() })
     }

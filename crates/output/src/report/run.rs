@@ -4,9 +4,10 @@ use cobasket_common::{Count, Error, TNorm, counted, grouped};
 use cobasket_patterns::{Answer, Kind, Pattern, Query, RuleQuery};
 use serde::{Deserialize, Serialize};
 
+use super::paths::{folders_needed, with_folders};
 use super::scale::Scale;
-use crate::ItemKind;
 use crate::numbers::amount;
+use crate::{ItemKind, glossary};
 
 /// What a report or a saved file says about the input, which the answer does not know.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,6 +16,12 @@ pub struct Provenance {
     pub item_kind: Option<ItemKind>,
     /// What was read and how, without the address of any worker.
     pub reading: String,
+    /// A heading in place of the usual one.
+    pub title: Option<String>,
+    /// When the baskets were bought, in words.
+    pub period: Option<String>,
+    /// What one group is called.
+    pub group_noun: Option<String>,
     /// Groups are named after files, and so may hold paths.
     pub groups_are_files: bool,
     /// Each step that shaped the baskets, as a heading and its text.
@@ -58,6 +65,29 @@ pub fn uninteresting_rules(answer: &Answer, found: u64) -> Result<u64, Error> {
     Ok(answer.rows_for(&query).count()? - found)
 }
 
+/// The heading of a report or a workbook.
+pub fn title(answer: &Answer, provenance: &Provenance) -> String {
+    let are_sales = answer.query.t_norm.is_none() && provenance.scales.is_empty();
+    match (&provenance.title, side_names(answer, provenance), answer.query.pairs) {
+        (Some(title), ..) => title.clone(),
+        (_, Some([from, to]), _) => format!("What changed from {from} to {to}"),
+        (.., Some(pairs)) if pairs.apart => "What is bought instead".to_owned(),
+        _ if are_sales => "What sells together".to_owned(),
+        _ => "What goes together".to_owned(),
+    }
+}
+
+/// The two sides of a comparison. A bare number, such as a store's, would read as one more count.
+pub fn side_names(answer: &Answer, provenance: &Provenance) -> Option<[String; 2]> {
+    let names = glossary::sides(answer)?;
+    let folders = provenance.groups_are_files.then(|| folders_needed(names.into_iter()));
+    Some(names.map(|name| match (&provenance.group_noun, folders) {
+        (_, Some(folders)) => with_folders(name, folders),
+        (Some(noun), _) if name.bytes().all(|it| it.is_ascii_digit()) => format!("{noun} {name}"),
+        _ => name.to_owned(),
+    }))
+}
+
 pub fn describe(
     answer: &Answer,
     provenance: &Provenance,
@@ -65,6 +95,7 @@ pub fn describe(
 ) -> Vec<(String, String)> {
     let mut facts = Facts::default();
     facts.add("Read", &provenance.reading);
+    provenance.period.iter().for_each(|period| facts.add("Period", period));
     facts.0.extend_from_slice(&provenance.steps);
     if let Some(t_norm) = answer.query.t_norm {
         facts.add("T-norm", how_degrees_combine(t_norm));
@@ -72,6 +103,13 @@ pub fn describe(
     facts.add_frequency(answer);
     if let Some(rules) = &answer.query.rules {
         facts.add_rules(rules, uninteresting);
+    }
+    if let Some(pairs) = answer.query.pairs.filter(|it| !it.all) {
+        let ratio = if pairs.apart { "at most 0.8" } else { "at least 1.25" };
+        facts.add(
+            "Test",
+            format!("an adjusted lift of {ratio}, with a 5% risk that even one pair has no link"),
+        );
     }
     facts.add_shape(&answer.query);
     for bound in &answer.query.bounds {
@@ -103,7 +141,7 @@ impl Facts {
             self.add("Top", format!("the {} commonest, and any that tie", grouped(top)));
         }
         let counts = || answer.groups.iter().map(|group| group.min_count);
-        if let Some((least, most)) = counts().min().zip(counts().max()) {
+        if let Some((least, most @ Count(1..))) = counts().min().zip(counts().max()) {
             let unit = query.unit();
             let from =
                 if least < most { format!("{} to ", amount(least, unit)) } else { String::new() };

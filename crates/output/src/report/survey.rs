@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use cobasket_common::{Error, Unit};
 use cobasket_patterns::{Answer, Counts, Measure, Row, Rows};
 
+use super::findings::Findings;
 use super::plot::Plot;
 use super::top_rows::TopRows;
 
@@ -22,6 +23,7 @@ pub struct Survey<'a> {
     /// How many results have each number of items.
     pub lengths: BTreeMap<usize, u64>,
     pub plot: Option<Plot>,
+    pub findings: Findings<'a>,
     commonest: TopRows,
     /// For the graph: the shortest results, and among those the strongest.
     links: TopRows,
@@ -53,6 +55,7 @@ impl<'a> Survey<'a> {
             answer,
             lengths: BTreeMap::new(),
             plot: Plot::new(answer),
+            findings: Findings::new(answer),
             commonest: TopRows::new(COMMONEST),
             links: TopRows::one_per_itemset(LINKS),
             groups: vec![group; if answer.is_grouped() { answer.groups.len() } else { 0 }],
@@ -61,8 +64,12 @@ impl<'a> Survey<'a> {
 
     pub fn add(&mut self, row: &Row<'_>) {
         let (length, count) = (row.items.len(), Measure::Count.of(row.figures));
-        let strength =
-            if row.consequent.is_empty() { count } else { Measure::Lift.of(row.figures) };
+        let strength = match row.consequent {
+            [] => count,
+            _ if self.answer.query.is_test() => -row.figures.ln_p,
+            _ => Measure::Lift.of(row.figures),
+        };
+        self.findings.add(row);
         *self.lengths.entry(length).or_default() += 1;
         self.commonest.offer((count, strength), row);
         if length > 1 {
@@ -74,7 +81,11 @@ impl<'a> Survey<'a> {
         if let Some(group) = self.groups.get_mut(row.group) {
             group.results += 1;
             group.strongest.offer((strength, count), row);
-            if let Some(lead) = lead_over_all_groups(row, self.answer.query.unit()) {
+            // Pairs have been tested for that already.
+            let tested = self.answer.query.pairs.filter(|it| !it.all).map(|_| strength);
+            if let Some(lead) =
+                tested.or_else(|| lead_over_all_groups(row, self.answer.query.unit()))
+            {
                 group.special.offer((lead, count), row);
             }
         }
@@ -97,6 +108,8 @@ impl<'a> Survey<'a> {
         }
         self.commonest.merge(&other.commonest);
         self.links.merge(&other.links);
+        (self.findings.lists_mut().into_iter().zip(other.findings.lists()))
+            .for_each(|(own, other)| own.merge(other));
         if let Some((plot, other)) = self.plot.as_mut().zip(other.plot.as_ref()) {
             plot.merge(other);
         }
@@ -112,6 +125,7 @@ impl<'a> Survey<'a> {
         let cells = self.plot.iter_mut().flat_map(|plot| plot.cells.values_mut());
         [&mut self.commonest, &mut self.links]
             .into_iter()
+            .chain(self.findings.lists_mut())
             .chain(self.groups.iter_mut().flat_map(|it| [&mut it.strongest, &mut it.special]))
             .chain(cells.map(|cell| &mut cell.strongest))
             .for_each(TopRows::sort_and_trim);
@@ -122,6 +136,7 @@ impl<'a> Survey<'a> {
         let cells = self.plot.iter().flat_map(|plot| plot.cells.values());
         [&self.commonest, &self.links]
             .into_iter()
+            .chain(self.findings.lists())
             .chain(self.groups.iter().flat_map(|group| [&group.strongest, &group.special]))
             .chain(cells.map(|cell| &cell.strongest))
             .flat_map(TopRows::rows)

@@ -4,8 +4,8 @@ use cobasket_common::{Count, counted, grouped, printable};
 use cobasket_patterns::{Answer, Comparison, Figures, Measure, Row};
 
 use super::{capitalised, listed};
-use crate::Style;
 use crate::numbers::{decimals, money, percent, rounded, with_decimals};
+use crate::{Style, glossary};
 
 /// A heading, and what gives a row's cell.
 pub type Column<'a> = (String, Box<dyn Fn(&Row<'_>) -> String + Sync + 'a>);
@@ -23,13 +23,8 @@ pub fn columns<'a>(answer: &'a Answer, style: &Style) -> (Vec<Column<'a>>, usize
     let group =
         |row: &Row<'_>| printable(answer.groups[row.group].name.as_deref().unwrap_or_default());
     let mut all = Vec::from_iter(answer.is_grouped().then(|| column("Group", group)));
-    all.extend(match (query.pairs, query.rules) {
-        (Some(pairs), _) => {
-            vec![left("Item"), right(if pairs.apart { "Bought instead of" } else { "Bought with" })]
-        }
-        (_, Some(_)) => vec![left("Baskets with"), right("Also have")],
-        _ => vec![left("Items")],
-    });
+    let headings = glossary::headings_of_sets(answer);
+    all.extend([left(headings[0])].into_iter().chain(headings.get(1).copied().map(right)));
     let texts = all.len();
     all.extend(match &query.compare {
         Some(comparison) => changes(answer, style, comparison),

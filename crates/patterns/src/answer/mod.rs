@@ -14,7 +14,7 @@ mod spill;
 mod splitter;
 mod variety;
 
-use cobasket_common::Count;
+use cobasket_common::{Count, Error, ItemId};
 use serde::{Deserialize, Serialize};
 
 pub use chunk::Chunk;
@@ -27,6 +27,7 @@ pub use sorted::Sorted;
 pub use variety::different;
 
 use crate::fraction::Fraction;
+use crate::items::Items;
 use crate::measure::fisher::CriticalValues;
 use crate::measure::{Counts, Measure};
 use crate::query::{Query, RuleQuery};
@@ -38,7 +39,7 @@ use crate::vocabulary::Vocabulary;
 pub const LEAST_GROUP_COUNT: Count = Count(5);
 
 /// All that a run found. It no longer needs the workers.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Answer {
     /// What was asked for.
     pub query: Query,
@@ -78,6 +79,8 @@ pub struct Answer {
     pub too_personal: u64,
     /// For listed results, the rules that the least interest left out.
     pub uninteresting: u64,
+    /// For a comparison, the rules that reach the minimum count in each group, added up.
+    pub compared: f64,
 }
 
 /// The itemsets of some baskets that were mined together.
@@ -116,6 +119,35 @@ pub struct SmallGroup {
 }
 
 impl Answer {
+    /// Results that no search gave. Each of their items goes by its place in `all`, in any order.
+    pub fn of_rows(
+        query: Query,
+        all: &Items,
+        groups: Vec<Group>,
+        mut rows: Vec<OwnedRow>,
+    ) -> Result<Answer, Error> {
+        let mut used = Vec::from_iter(rows.iter().flat_map(|row| &row.items).map(|it| it.index()));
+        used.sort_unstable();
+        used.dedup();
+        let (names, counts) =
+            used.iter().map(|&it| (all.names[it].clone(), all.counts[it])).unzip();
+        let own = Items { names, counts, ..Items::default() };
+        let (vocabulary, ids) = Vocabulary::new(&own, &Query::default(), Count(0));
+        let id = |item: &ItemId| {
+            ids[used.partition_point(|&it| it < item.index())].expect("every item has an id")
+        };
+        for row in &mut rows {
+            let consequent = Vec::from_iter(row.consequent.iter().map(|&at| id(&row.items[at])));
+            row.items.iter_mut().for_each(|item| *item = id(item));
+            row.items.sort_unstable_by_key(|&item| vocabulary.label_rank(item));
+            row.consequent =
+                (0..row.items.len()).filter(|&at| consequent.contains(&row.items[at])).collect();
+        }
+        let (baskets, listed) =
+            (groups.iter().map(|it| it.baskets).sum(), Listed::of(rows, false)?);
+        Ok(Answer { query, vocabulary, baskets, groups, listed: Some(listed), ..Answer::default() })
+    }
+
     /// Whether the baskets were mined in groups.
     pub fn is_grouped(&self) -> bool {
         self.groups.first().is_none_or(|group| group.name.is_some())

@@ -104,7 +104,7 @@ fn compare(draw: impl Fn(&mut Rng) -> Case) {
 
         let files = std::slice::from_ref(&baskets_file);
         let reader = &mut NamedReader::open(files, &options, Some("id")).unwrap();
-        let saved = SavedRules::read(&rules_file, order).unwrap();
+        let saved = SavedRules::read(&rules_file, Some(order), false).unwrap();
         let recommender = Recommender::new(saved, catalog, reader).unwrap();
         let style =
             Style { format: Format::Jsonl, limit, has_groups: false, table_rows: 0, width: None };

@@ -151,7 +151,7 @@ impl Turn {
                 (Turn::Loaded, Some(Command::Derive(derivation)))
             }
             (Turn::Loaded, Step::CountItems(request)) => {
-                let among = proto::selection_of(request.group, request.outside);
+                let among = proto::selection_of(&request.among)?;
                 (Turn::Loaded, Some(Command::ItemCounts(among)))
             }
             (Turn::InItemsets(mut itemsets, bytes), Step::Itemsets(part)) => {
@@ -170,13 +170,13 @@ impl Turn {
                 (Turn::InLabels(labels), None)
             }
             (Turn::InLabels(label_of_item), Step::Recode(recode)) => {
-                let proto::Recode { group, outside, both_ways, keep_baskets } = recode;
-                let among = proto::selection_of(group, outside);
+                let proto::Recode { among, both_ways, keep_baskets } = recode;
+                let among = proto::selection_of(&among)?;
                 let recoding = Recoding { label_of_item, among, both_ways, keep_baskets };
                 (Turn::Loaded, Some(Command::Recode(recoding)))
             }
             (Turn::InLabels(label_of_item), Step::Pack(pack)) => {
-                let among = proto::selection_of(pack.group, pack.outside);
+                let among = proto::selection_of(&pack.among)?;
                 let recoding = Recoding { label_of_item, among, ..Recoding::default() };
                 let command = if pack.keep { Command::PackInPlace } else { Command::Pack };
                 (Turn::Loaded, Some(command(recoding)))

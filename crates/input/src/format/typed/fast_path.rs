@@ -52,8 +52,12 @@ impl FastPath {
             }
             _ => return None,
         }
-        let mut tested: Vec<_> =
-            filter.tested().chain(plan.grouped()).chain(plan.receipt.factors()).collect();
+        let mut tested: Vec<_> = filter
+            .tested()
+            .chain(plan.grouped())
+            .chain(plan.receipt.factors())
+            .chain(plan.receipt.time())
+            .collect();
         // Columns past the leaves come from folders.
         [&mut spelled, &mut tested]
             .into_iter()

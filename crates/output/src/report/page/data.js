@@ -1,24 +1,19 @@
-// Unpacks the document that content.rs wrote.
+// The report of this page, and the colours of its rules.
 
-const report = JSON.parse(byId("data").textContent);
-const areRules = report.are_rules;
+const report = unpack(JSON.parse(byId("data").textContent));
+const { results, noun } = report;
+const areRules = report.kind === "rules";
 const hasDegrees = report.t_norm !== null;
 
 /** Results within any limit. The page may list fewer. */
 const kept = report.lengths.reduce((sum, [, results]) => sum + results, 0);
 
-/** Each listed result, with its numbers under the names of their CSV columns. */
-const results = report.rows.map(([group, left, right, cell, numbers]) => {
-  const [antecedent, consequent] = [left, right].map((side) => side.map((place) => report.labels[place]));
-  const result = { group: report.groups?.[group], antecedent, consequent, items: [...antecedent, ...consequent], cell };
-  report.columns.forEach((name, place) => (result[name] = Number(numbers[place])));
-  return result;
-});
+const titleOf = (group) => groupTitle(group.name, report.group_noun);
 
 const dots = report.cells.map(([cell, rules, lift, strongest]) => ({ cell, rules, lift, strongest: results[strongest] }));
 
 /** What makes a result strong. */
-const strength = areRules ? "lift" : "count";
+const strength = { itemsets: "count", together: "adjusted-lift" }[report.kind] ?? "lift";
 
 /** What a group is compared with the chain on. */
 const compared = areRules ? "confidence" : "support";

@@ -1,11 +1,11 @@
-// The strongest links among the results in view. A result of more than two
-// items is drawn with a junction, so that no line claims a link that was not found.
+// The strongest links among the results in view. Labels stand in a column and lines curve beside it, so
+// no line can run behind a label. A result of more than two items has a junction, so that no line claims
+// a link that was not found.
 
 const MOST_LINKS = 24;
 const MOST_ITEMS = 28;
 
-/** A long label loses its middle, as products of one kind differ only in the id at the end. */
-const LABEL = { start: 17, end: 11 };
+const GRAPH = { row: 28, label: 22, padding: 16, leastBend: 22, mostBend: 130, widest: 380 };
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
@@ -26,57 +26,47 @@ function strongestLinks(matches) {
   return [...links.values()];
 }
 
-function itemNode(label) {
+/** The labels of each set of connected links, with neighbours near each other. The largest is first. */
+function clusters(links) {
+  const seen = new Set();
+  const reach = (label) => {
+    if (seen.has(label)) return [];
+    seen.add(label);
+    return [label, ...links.filter(({ items }) => items.includes(label)).flatMap(({ items }) => items.flatMap(reach))];
+  };
+  return links.map(({ items }) => reach(items[0])).filter((labels) => labels.length > 0).sort((a, b) => b.length - a.length);
+}
+
+/** A label that is too long loses its middle, as products of one kind differ only in the id at the end. */
+function fitted(label, room) {
   const letters = [...label];
-  const isLong = letters.length > LABEL.start + 1 + LABEL.end;
-  const text = isLong ? [...letters.slice(0, LABEL.start), "…", ...letters.slice(-LABEL.end)].join("") : label;
-  return { label, text, width: ruler.measureText(text).width + 16, height: 22, neighbours: new Set() };
+  const keeping = (kept) => (kept === letters.length ? label : [...letters.slice(0, kept - (kept >> 1)), "…", ...letters.slice(letters.length - (kept >> 1))].join(""));
+  let kept = Math.min(letters.length, 60);
+  while (kept > 4 && ruler.measureText(keeping(kept)).width + GRAPH.padding > room) kept--;
+  return { label, text: keeping(kept), width: ruler.measureText(keeping(kept)).width + GRAPH.padding };
 }
 
-/** The nodes, and for each result its junction, if it needs one, and its edges. */
-function buildGraph(chosen) {
-  const labels = new Set(chosen.flatMap((result) => result.items));
-  const nodes = new Map([...labels].map((label) => [label, itemNode(label)]));
-  const links = chosen.map((result) => {
-    const ends = result.items.map((label) => nodes.get(label));
-    if (ends.length === 2) return { result, edges: [{ from: ends[0], to: ends[1], hasHead: areRules }] };
-    const junction = { width: 8, height: 8, neighbours: new Set() };
-    const edge = (end, place) =>
-      place < result.antecedent.length ? { from: end, to: junction } : { from: junction, to: end, hasHead: true };
-    return { result, junction, edges: ends.map(edge) };
-  });
-  for (const { from, to } of links.flatMap((link) => link.edges)) {
-    from.neighbours.add(to);
-    to.neighbours.add(from);
-  }
-  return { nodes: [...nodes.values()], links };
-}
-
-function drawEdge({ from, to, hasHead }) {
-  const [dx, dy] = [to.x - from.x, to.y - from.y];
-  if (!hasHead) return svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
-  // The head stops at the edge of the label.
-  const covered = Math.min((to.width / 2 + 2) / Math.abs(dx), (to.height / 2 + 2) / Math.abs(dy));
-  const [x, y] = [to.x - covered * dx, to.y - covered * dy];
-  const transform = `translate(${x} ${y}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
-  return [svg("line", { x1: from.x, y1: from.y, x2: x, y2: y }), svg("path", { d: "M-1 0l-6 -2.5v5z", transform })];
-}
-
-function drawLink({ result, junction, edges }) {
+/** `edge` is where the labels end, and `bend` how far from it a line that spans some height may go. */
+function drawLink(result, heightOf, edge, bend) {
+  const heights = result.items.map(heightOf);
+  const [top, bottom] = extent(heights);
+  const [x, y] = [edge + bend(bottom - top), (top + bottom) / 2];
   const colour = areRules ? liftColour(result.lift) : "var(--bar)";
+  const head = (label) => svg("path", { d: `M${edge + 1} ${heightOf(label)}l7 -3v6z`, fill: colour });
   const pointerenter = () => show(byId("graph-readout"), explained(result));
-  return svg("g", { class: "link", stroke: colour, fill: colour, pointerenter },
-    edges.map(drawEdge),
-    junction ? svg("circle", { cx: junction.x, cy: junction.y, r: 3 }) : []);
+  return svg("g", { class: "link", stroke: colour, fill: "none", pointerenter },
+    heights.map((height) => svg("path", { d: `M${edge + 1} ${height}Q${x} ${height} ${x} ${y}` })),
+    areRules ? result.consequent.map(head) : [],
+    heights.length > 2 ? svg("circle", { cx: x, cy: y, r: 3, fill: colour }) : []);
 }
 
 /** Fades the lines that do not touch an item, or none. */
-function highlight(links, label) {
-  links.forEach(({ result, element }) => element.classList.toggle("faded", label !== null && !result.items.includes(label)));
+function highlight(lines, label) {
+  lines.forEach((line, result) => line.classList.toggle("faded", label !== null && !result.items.includes(label)));
 }
 
-function drawNode({ label, text, x, y, width, height }, links) {
-  const [enter, leave] = [() => highlight(links, label), () => highlight(links, null)];
+function drawNode({ label, text, width }, edge, y, lines) {
+  const [enter, leave] = [() => highlight(lines, label), () => highlight(lines, null)];
   const click = () => listItem(label);
   const keydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
@@ -86,26 +76,34 @@ function drawNode({ label, text, x, y, width, height }, links) {
   const listeners = { click, keydown, pointerenter: enter, focus: enter, pointerleave: leave, blur: leave };
   return svg("g", { class: "node", role: "button", tabindex: 0, ...listeners },
     svg("title", {}, label),
-    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 6 }),
-    svg("text", { x, y }, text));
+    svg("rect", { x: edge - width, y: y - GRAPH.label / 2, width, height: GRAPH.label, rx: 6 }),
+    svg("text", { x: edge - width / 2, y }, text));
+}
+
+function drawCluster(labels, links, room, lines) {
+  const height = labels.length * GRAPH.row;
+  const widestBend = Math.min(GRAPH.leastBend + height / 4, GRAPH.mostBend, room / 3);
+  const bend = (span) => GRAPH.leastBend + ((widestBend - GRAPH.leastBend) * span) / height;
+  const nodes = labels.map((label) => fitted(label, room - widestBend - 8));
+  const edge = 2 + extent(nodes.map(({ width }) => width))[1];
+  const heightOf = (label) => (labels.indexOf(label) + 0.5) * GRAPH.row;
+  const own = links.filter(({ items }) => labels.includes(items[0]));
+  own.forEach((result) => lines.set(result, drawLink(result, heightOf, edge, bend)));
+  return canvas(edge + widestBend + 4, height, own.map((result) => lines.get(result)), nodes.map((node) => drawNode(node, edge, heightOf(node.label), lines)));
 }
 
 function graphNote(links, words) {
   const which = `${noun}s${words && ` ${words}`}`;
   if (links.length === 0) return `No links among the ${which}.`;
   const lines = areRules ? "An arrow reads “baskets with this also have that”, and is coloured by lift." : "A line joins items that share baskets.";
-  const junctions = links.some((link) => link.junction) ? " Lines that meet at a dot belong together." : "";
-  const where = report.groups && !chosenGroup() ? " in any one group" : "";
-  return `The shortest ${which} with the highest ${strength}${where}. ${lines}${junctions}`;
+  const junctions = links.some(({ items }) => items.length > 2) ? " Lines that meet at a dot belong together." : "";
+  const where = report.groups && !chosenGroup() ? ` in any one ${report.group_noun}` : "";
+  return `The shortest ${which} with the highest ${strength.replace("-", " ")}${where}. ${lines}${junctions}`;
 }
 
 function drawGraph({ matches, words }) {
-  const { nodes, links } = buildGraph(strongestLinks(matches));
-  const drawCluster = (cluster) =>
-    canvas(...layOut(cluster, byId("graph").clientWidth),
-      links.filter(({ edges }) => cluster.includes(edges[0].from)).map((link) => (link.element = drawLink(link))),
-      cluster.filter((node) => "label" in node).map((node) => drawNode(node, links)));
-  show(byId("graph"), clusters(nodes).map(drawCluster));
+  const [links, lines] = [strongestLinks(matches), new Map()];
+  show(byId("graph"), clusters(links).map((labels) => drawCluster(labels, links, Math.min(byId("graph").clientWidth, GRAPH.widest), lines)));
   byId("graph-note").textContent = graphNote(links, words);
   byId("graph-readout").textContent = `Point at a line to read it, or choose an item to list its ${noun}s.`;
 }

@@ -1,27 +1,49 @@
-// The headline, the sections that apply, the bar charts and the facts of the run.
+// The headline, the findings, the sections that apply, the bar charts and the facts of the run.
 
 function showHeadline() {
-  const figure = (number, what) => html("b", {}, counted(number, what));
+  const bold = (number, what) => html("b", {}, counted(number, what));
+  document.title = document.querySelector("h1").textContent = report.title;
+  byId("period").textContent = report.period ?? "";
+  const baskets = report.sides ? inSeries(report.sides.map(([name, baskets]) => [bold(baskets, "basket"), ` of ${name}`])) : bold(report.baskets, "basket");
   show(byId("headline"),
-    figure(report.found, noun), " in ", figure(report.baskets, "basket"), " of ", figure(report.items, "item"),
-    report.groups ? [", mined in ", figure(report.groups.length, "group")] : [],
+    bold(report.found, noun), " in ", baskets, report.items > 0 && !report.sides ? [" of ", bold(report.items, "item")] : [],
+    report.groups ? [", mined in ", bold(report.groups.length, report.group_noun)] : [],
     kept < report.found ? `. This report covers the ${whole(kept)} best.` : []);
+}
+
+function showFindings() {
+  const isByLift = areRules && report.is_plain && !report.columns.some((name) => ["expected", "adjusted-lift", "extra-value"].includes(name));
+  const parts = {
+    together: [
+      "What goes together",
+      report.kind === "itemsets" ? "The commonest combinations, folded into themes." : "The surest links, folded into themes.",
+      isByLift ? " Big baskets hold more of everything, which makes links look stronger than they are; cobasket pairs allows for that." : "",
+    ],
+    instead: ["What is bought instead", "Items that share fewer baskets than they should. One may stand in for the other, or they may sell in different places or seasons."],
+    changed: ["What changed", "The surest changes. Chance does not explain them, even among all the rules that were compared."],
+  };
+  const sections = Object.entries(parts).filter(([list]) => report.findings[list].length > 0)
+    .map(([list, [title, ...note]]) => html("div", {}, html("h2", {}, title), html("p", { class: "note" }, note), findingCards(report, list)));
+  const none = [html("h2", {}, "Nothing stands out"), html("p", { class: "note" }, report.kind === "itemsets" ? "No two items are listed together." : `Chance could explain each of the ${noun}s below, or its link is slight.`)];
+  show(byId("findings-section"), sections.length > 0 ? sections : none);
 }
 
 function showSections() {
   const applies = {
     nothing: kept === 0,
+    "findings-section": kept > 0,
     "plot-section": areRules && kept > 0,
-    "lengths-section": !areRules && kept > 0,
-    "graph-section": results.some((result) => result.items.length > 1),
+    "lengths-section": report.kind === "itemsets" && kept > 0,
+    "graph-section": !["instead", "changes"].includes(report.kind) && results.some((result) => result.items.length > 1),
     "table-section": kept > 0,
     "groups-section": report.groups !== null,
-    "items-section": report.items > 0,
+    "items-section": report.commonest_items.length > 0,
     "scales-section": report.scales.length > 0,
     "degrees-note": hasDegrees,
   };
   for (const [id, isShown] of Object.entries(applies)) byId(id).hidden = !isShown;
   byId("table-title").textContent = byId("table-section").dataset.nav = `${capitalised(noun)}s`;
+  byId("groups-section").dataset.nav = capitalised(plural(report.group_noun));
   const sections = [...document.querySelectorAll("[data-nav]:not([hidden])")];
   show(document.querySelector("nav"), sections.map(({ id, dataset }) => html("a", { href: `#${id}` }, dataset.nav)));
 }
@@ -33,10 +55,10 @@ function showBars(id, entries, nameOf, figureOf) {
 
 const itemButton = (label) => (lowerCase.has(label) ? html("button", { click: () => listItem(label) }, label) : label);
 
-const countAndShare = (count, format = amount) => `${format(count)} · ${percent(count / report.baskets)}`;
+const countAndShare = (count, format = amount) => `${format(count, report)} · ${percent(count / report.baskets)}`;
 
-if (hasDegrees || report.scales.length > 0) document.title = document.querySelector("h1").textContent = "What goes together";
 showHeadline();
+showFindings();
 showSections();
 showBars("items", report.commonest_items, itemButton, countAndShare);
 showBars("lengths", report.lengths, (length) => counted(length, "item"), whole);

@@ -1,0 +1,82 @@
+//! The results that a report opens on: the shortest of those that chance does not explain, and among
+//! them the surest.
+
+use cobasket_patterns::{Answer, Measure, Row};
+
+use super::top_rows::TopRows;
+
+const MOST: usize = 300;
+
+/// The risk of calling even one result a finding that is none.
+const ALPHA: f64 = 0.05;
+
+/// As for `pairs`.
+const LEAST_RATIO: f64 = 1.25;
+
+pub struct Findings<'a> {
+    answer: &'a Answer,
+    /// Minus the logarithm of the greatest p-value of a finding.
+    pub least_evidence: f64,
+    pub together: TopRows,
+    pub instead: TopRows,
+    pub changed: TopRows,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(answer: &'a Answer) -> Findings<'a> {
+        let pairs = (answer.vocabulary.items().len() as f64).powi(2) / 2.0;
+        let tests = if answer.query.compare.is_some() {
+            answer.compared
+        } else {
+            pairs * answer.groups.len() as f64
+        };
+        let [together, instead, changed] = [MOST; 3].map(TopRows::one_per_itemset);
+        Findings {
+            answer,
+            least_evidence: (tests.max(1.0) / ALPHA).ln(),
+            together,
+            instead,
+            changed,
+        }
+    }
+
+    pub fn add(&mut self, row: &Row<'_>) {
+        let (query, figures) = (&self.answer.query, row.figures);
+        let count = query.unit().in_baskets(figures.counts.both);
+        let (list, evidence) = match query.pairs {
+            _ if row.items.len() < 2 => return,
+            _ if row.consequent.is_empty() => (&mut self.together, count),
+            Some(pairs) if pairs.apart => (&mut self.instead, -figures.ln_p),
+            Some(pairs) if !pairs.all => (&mut self.together, -figures.ln_p),
+            _ if query.compare.is_some() && -figures.ln_p >= self.least_evidence => {
+                (&mut self.changed, -figures.ln_p)
+            }
+            _ if query.compare.is_some() => return,
+            _ => {
+                let ratio = if figures.worth.expected > 0.0 {
+                    Measure::AdjustedLift
+                } else {
+                    Measure::Lift
+                }
+                .of(figures);
+                // Chernoff's bound on the Poisson tail.
+                let evidence = count * (ratio.ln() - 1.0 + 1.0 / ratio);
+                match ratio {
+                    _ if evidence < self.least_evidence => return,
+                    LEAST_RATIO.. => (&mut self.together, evidence),
+                    _ if ratio <= 1.0 / LEAST_RATIO => (&mut self.instead, evidence),
+                    _ => return,
+                }
+            }
+        };
+        list.offer((-(row.items.len() as f64), evidence), row);
+    }
+
+    pub fn lists(&self) -> [&TopRows; 3] {
+        [&self.together, &self.instead, &self.changed]
+    }
+
+    pub fn lists_mut(&mut self) -> [&mut TopRows; 3] {
+        [&mut self.together, &mut self.instead, &mut self.changed]
+    }
+}
