@@ -6,8 +6,8 @@ use cobasket_common::{Count, Error, Hint, Message, Selection, message, printable
 use cobasket_input::fold;
 use cobasket_memory::{Lease, Shortage};
 use cobasket_patterns::{
-    Answer, Comparison, Counts, Figures, Group, LEAST_GROUP_COUNT, Listed, Measure, Observer,
-    OwnedRow, Query, Rows, RuleQuery, ln_two_sided,
+    Answer, Comparison, Counts, Figures, Fraction, Group, LEAST_GROUP_COUNT, Listed, Measure,
+    Observer, OwnedRow, Query, Rows, RuleQuery, Vocabulary, ln_two_sided,
 };
 use cobasket_search::Limits;
 use foldhash::HashSet;
@@ -76,10 +76,9 @@ impl Dataset {
             });
         }
 
-        // Confidence is what is tested, so the rules that it kept out count as compared too.
         let vocabulary = std::mem::take(&mut miner.vocabulary);
-        let compared: f64 =
-            groups.iter().map(|it| Rows::of_group(in_a_group, &vocabulary, it).most() as f64).sum();
+        let compared = groups.iter().map(|it| rules_compared(in_a_group, &vocabulary, it));
+        let compared = compared.sum::<Result<f64, Error>>()?;
         let critical =
             query.rules.and_then(|it| it.significant).map_or(0.0, |risk| (risk / compared).ln());
         let (mut listed, mut seen, mut lease) =
@@ -113,7 +112,7 @@ impl Dataset {
         // Such a rule may yet pass in the other group, so their number says nothing.
         (miner.vocabulary, miner.appraiser.too_personal) = (vocabulary, 0);
         Ok(Answer {
-            compared,
+            tested: Some(compared),
             ..miner.into_answer(query, groups, Vec::new(), Vec::new(), Some(listed))?
         })
     }
@@ -183,6 +182,19 @@ impl Miner<'_> {
         test_changes(rows, is_other_to);
         Ok(())
     }
+}
+
+/// The rules of a group at any confidence. Confidence is what is tested, so those that it kept out count too.
+fn rules_compared(query: &Query, vocabulary: &Vocabulary, group: &Group) -> Result<f64, Error> {
+    let rules = query.rules.map(|rules| RuleQuery {
+        min_confidence: Fraction::percent(0),
+        min_interest: None,
+        non_redundant: false,
+        ..rules
+    });
+    let all = Query { rules, bounds: Vec::new(), max_results: u64::MAX, ..query.clone() };
+    let rows = Rows::of_group(&all, vocabulary, group);
+    Ok(if query.constraints.is_empty() { rows.most() } else { rows.count()? } as f64)
 }
 
 /// Makes a rule's figures its baseline, and starts on those in the other group.

@@ -81,25 +81,42 @@ impl Dataset {
         focus: &[usize],
         backdrops: &mut [Backdrop],
     ) -> Result<Answer, Error> {
-        let sides = backdrops.iter_mut().map(|backdrop| Focus::new(self, query, focus, backdrop));
-        let mut sides: Vec<Focus<'_>> = sides.collect::<Result<_, _>>()?;
-        let (rows, compared) = match (&mut sides[..], query.pairs) {
-            ([side], Some(pairs)) => (side.pairs(pairs)?, 0),
-            ([side], None) => (side.passing(side.rules())?, 0),
-            ([from, to], _) => changes(from, to)?,
+        let (rows, tested) = match (&mut *backdrops, query.pairs) {
+            ([backdrop], Some(pairs)) => {
+                let mut rows = Vec::new();
+                for (done, &item) in focus.iter().enumerate() {
+                    let mut own = Focus::new(self, query, &[item], backdrop)?.pairs(pairs)?;
+                    own.retain(|row| {
+                        row.items.iter().all(|it| !focus[..done].contains(&it.index()))
+                    });
+                    rows.append(&mut own);
+                }
+                (rows, None)
+            }
+            ([backdrop], None) => {
+                let least = backdrop.min_count(query);
+                let frequent = backdrop.counts.iter().filter(|&&count| count >= least).count();
+                let mut side = Focus::new(self, query, focus, backdrop)?;
+                (side.passing(side.rules())?, Some((frequent as f64).powi(2) / 2.0))
+            }
+            ([from, to], _) => {
+                let mut from = Focus::new(self, query, focus, from)?;
+                let (rows, compared) =
+                    changes(&mut from, &mut Focus::new(self, query, focus, to)?)?;
+                (rows, Some(compared as f64))
+            }
             _ => unreachable!("a question has one side or two"),
         };
         if rows.len() as u64 > query.max_results {
             return Err(query.too_many_results(rows.len() as u64));
         }
-        let group = |side: &Focus<'_>| Group {
-            baskets: side.backdrop.baskets,
-            min_count: side.min_count(),
+        let group = |side: &Backdrop| Group {
+            baskets: side.baskets,
+            min_count: side.min_count(query),
             ..Group::default()
         };
-        let answer =
-            Answer::of_rows(query.clone(), &self.items, sides.iter().map(group).collect(), rows)?;
-        Ok(Answer { compared: compared as f64, ..answer })
+        let groups = backdrops.iter().map(group).collect();
+        Ok(Answer { tested, ..Answer::of_rows(query.clone(), &self.items, groups, rows)? })
     }
 }
 
@@ -142,6 +159,13 @@ impl Backdrop {
             customers: HashMap::default(),
         })
     }
+
+    fn min_count(&self, query: &Query) -> Count {
+        match query.pairs {
+            Some(pairs) => least_count(query, pairs, self.baskets),
+            None => query.min_count_among(self.baskets),
+        }
+    }
 }
 
 impl<'a> Focus<'a> {
@@ -160,16 +184,10 @@ impl<'a> Focus<'a> {
         Ok(Focus { dataset, query, backdrop, items, baskets: held.baskets, counts })
     }
 
-    fn min_count(&self) -> Count {
-        match self.query.pairs {
-            Some(pairs) => least_count(self.query, pairs, self.backdrop.baskets),
-            None => self.query.min_count_among(self.backdrop.baskets),
-        }
-    }
-
     /// The other items that reach the minimum count beside these.
     fn others(&self) -> Vec<ItemId> {
-        let (least, all) = (self.min_count(), (0..self.counts.len() as u32).map(ItemId));
+        let (least, all) =
+            (self.backdrop.min_count(self.query), (0..self.counts.len() as u32).map(ItemId));
         all.filter(|it| self.counts[it.index()] >= least && !self.items.contains(it)).collect()
     }
 

@@ -62,4 +62,9 @@ impl Dataset {
     pub fn items_of_products(&self) -> impl Iterator<Item = Option<usize>> {
         self.products.iter().map(|(_, places)| places.first().copied())
     }
+
+    /// With a catalog: the labels, as they were read, that have no item.
+    pub fn products_left_out(&self) -> impl Iterator<Item = &str> {
+        self.products.iter().filter(|it| it.1.is_empty()).map(|it| &*it.0)
+    }
 }

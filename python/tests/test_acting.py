@@ -42,6 +42,15 @@ def test_a_report_of_a_filtered_frame_is_that_of_the_same_filter(more, tmp_path)
             assert row[:2] == wanted[:2] and row[2:] == pytest.approx(wanted[2:])
 
 
+def test_filtering_a_frame_does_not_turn_chance_into_a_finding(tmp_path):
+    counts = {"count": 8, "antecedent_count": 40, "consequent_count": 40, "support": 0.008}
+    frame = pl.DataFrame([{"antecedent": ["a"], "consequent": ["b"], **counts}])
+    cobasket.report(frame, tmp_path / "a.html")
+    report = data_of(tmp_path / "a.html")
+    assert len(report["rows"]) == 1 and report["findings"] == [[], [], []]
+    assert [heading for heading, _ in report["run"]] == ["Read"]
+
+
 def test_a_frame_that_no_run_could_give_is_refused(tmp_path):
     frame = cobasket.rules(TILL, **READ).to_pandas()
     for bad, words in [(frame.drop(columns="support"), "support"), (frame.round(3), "unrounded")]:

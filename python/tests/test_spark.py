@@ -130,7 +130,7 @@ def test_long_rows_are_gathered_by_key(spark):
 
 @pytest.mark.parametrize(
     ("command", "options"),
-    [("pairs", {}), ("compare", {"by": "store", "to": "harbour", "max_length": 2})],
+    [("pairs", {"time": "date"}), ("compare", {"by": "store", "to": "harbour", "max_length": 2})],
 )
 def test_findings_count_each_customer_once(spark, shop, command, options):
     till = shop.with_name("till.csv")

@@ -100,9 +100,9 @@ describe("the explorer", () => {
 
       await choose("group", store);
       await assertSameNumbers("together", figures);
-      assert.equal(String(await browser.download("#together .save a", folder)), await commandLine("together", ""));
-      assert.equal(String(await browser.download("#together .save a:nth-of-type(2)", folder)).slice(0, 2), "PK");
-      assert.match(String(await browser.download("#together .save a:nth-of-type(3)", folder)), /^<!doctype html>/);
+      assert.equal(String(await browser.download("#together .save button", folder)), await commandLine("together", ""));
+      assert.equal(String(await browser.download("#together .save button:nth-of-type(2)", folder)).slice(0, 2), "PK");
+      assert.match(String(await browser.download("#together .save button:nth-of-type(3)", folder)), /^<!doctype html>/);
 
       await asking(() => browser.click("#chosen button:last-of-type"));
       await choose("period", periods[1]);
@@ -140,7 +140,7 @@ describe("the explorer", () => {
     await choose("group", "</script><h1>");
     await find("<scr");
     assert.deepEqual(await browser.texts("#together h2, #together tbody .item"), ["Bought with <script>", "=1+1"]);
-    assert.match(String(await browser.download("#together .save a", folder)), /\n<script>,'=1\+1,50,/);
+    assert.match(String(await browser.download("#together .save button", folder)), /\n<script>,'=1\+1,50,/);
     await assertSameNumbers("together", { Baskets: "count" });
   });
 });

@@ -77,6 +77,16 @@ fn a_pair_that_needs_its_held_out_basket_to_be_a_rule_gives_no_hit() {
 }
 
 #[test]
+fn a_long_basket_is_held_out_with_its_few_copies_but_not_with_many() {
+    let rate = |baskets: String| {
+        rates(&Folder::with("in.dat", baskets).run("evaluate in.dat --min-count 1").ok())[0]
+    };
+    let orders = (0..1000).map(|order| line([0, 1, 2, 3, 4].map(|it| 5 * order + it)).repeat(2));
+    assert_eq!(rate(String::from_iter(orders)), 0.0);
+    assert_eq!(rate(line([1, 2, 3, 4, 5]).repeat(1000)), 100.0);
+}
+
+#[test]
 fn saved_rules_have_the_counts_of_all_baskets_and_need_their_customers() {
     let rng = &mut Rng::with_seed(3);
     let folder = sales(|_| partners(rng.usize(..40), rng.usize(..9)));
@@ -104,6 +114,8 @@ fn what_cannot_be_evaluated_is_refused() {
     let folder = sales(|_| [1, 2]);
     let run = |options: &str| folder.run(&format!("evaluate in.csv {LONG} {options}"));
     run("--by who").fails(2, &["--by"]);
+    folder.write("kinds.csv", "item,kind\np1,a\np2,b\n");
+    run("--time day --catalog kinds.csv --where kind=a").fails(2, &["--time", "catalog"]);
     run("--time day --where day<2024-04-03").fails(2, &["three days"]);
     run("--where id<50").fails(2, &["too few baskets"]);
     run("--save in.csv").fails(2, &["would replace"]);

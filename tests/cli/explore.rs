@@ -109,6 +109,11 @@ fn question(rng: &mut Rng, explorer: &Explorer) -> Value {
     })
 }
 
+fn run_command(folder: &Folder, command: &str) -> String {
+    let words = shlex::split(command).unwrap();
+    Run::from(cobasket().args(&words[1..]).current_dir(folder.path("")).output().unwrap()).ok()
+}
+
 /// Returns the rows that were found in each kind of list.
 fn check_against_commands(options: &str, seeds: std::ops::Range<u64>) -> [usize; 3] {
     let folder = sales();
@@ -116,12 +121,17 @@ fn check_against_commands(options: &str, seeds: std::ops::Range<u64>) -> [usize;
     for seed in seeds {
         let question = question(&mut Rng::with_seed(seed), &explorer);
         for list in explorer.json("answer", &question).as_array().unwrap() {
-            let words = shlex::split(list["command"].as_str().unwrap()).unwrap();
-            let run = cobasket().args(&words[1..]).current_dir(folder.path("")).output().unwrap();
-            let expected = Run::from(run).ok();
+            let command = list["command"].as_str().unwrap();
             let saved = explorer
                 .get("save", &json!({"question": question, "list": list["list"], "format": "csv"}));
-            assert_eq!(saved, (200, expected), "{question}\n{}", list["command"]);
+            assert_eq!(saved, (200, run_command(&folder, command)), "{question}\n{command}");
+            let page = run_command(&folder, &format!("{command} --format html"));
+            let data =
+                page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
+            let data: Value = serde_json::from_str(data).unwrap();
+            if command.contains("--antecedent-from") {
+                assert_eq!(list["data"]["sure_p"], data["sure_p"], "{command}");
+            }
             let rows = saved.1.lines().count() - 1;
             assert_eq!(list["data"]["found"], rows);
             found[["together", "instead", "changed"]
@@ -135,7 +145,7 @@ fn check_against_commands(options: &str, seeds: std::ops::Range<u64>) -> [usize;
 
 #[test]
 fn every_list_is_that_of_its_command() {
-    for (options, seeds) in [(WORTH, 0..40), ("--label name --exclude z", 40..60)] {
+    for (options, seeds) in [(WORTH, 0..40), ("--label name --exclude z --exclude *3", 40..60)] {
         let found = check_against_commands(options, seeds);
         assert!(found.iter().all(|&rows| rows > 15), "{found:?}");
     }
@@ -146,6 +156,50 @@ fn so_it_is_on_workers_and_on_disk() {
     let pool = [Worker::start(), Worker::with(&["--spill-above=0"])];
     let found = check_against_commands(&format!("{WORTH} {}", workers::option(&pool)), 0..20);
     assert!(found.iter().all(|&rows| rows > 15), "{found:?}");
+}
+
+#[test]
+fn a_command_picks_the_same_baskets_and_products_however_they_are_spelled() {
+    let stores = ["7", "07", "5\"\" tall"];
+    let row = |id: usize, item: usize| {
+        // The last store lacks one of the two products that are called milk.
+        let name =
+            ["milk", "tea", "milk"].get(item).map_or(format!("n{item}"), |it| it.to_string());
+        format!("{id},\"{}\",{}0301,p{item},{name}\n", stores[id % 3], 2024 + id % 2)
+    };
+    let basket = |id: usize| {
+        let items =
+            if id.is_multiple_of(7) { [0, 1] } else { [2 + id % 3 / 2 + id % 11, 20 + id % 13] };
+        items.map(|item| row(id, item)).concat()
+    };
+    let rows = String::from_iter((0..2000).map(basket));
+    let folder = Folder::with("in.csv", format!("id,store,day,code,name\n{rows}"));
+    let options = "in.csv --basket id --item code --label name --by store --time day";
+    let explorer = Explorer::start(&folder, options);
+    for store in stores.map(|it| it.replace("\"\"", "\"")) {
+        let question = json!({"items": ["milk [p0]"], "group": store, "period": "2024"});
+        let save = json!({"question": question, "list": "together", "format": "csv"});
+        let [saved, printed] = [
+            explorer.get("save", &save).1,
+            run_command(
+                &folder,
+                explorer.json("answer", &question)[0]["command"].as_str().unwrap(),
+            ),
+        ]
+        .map(|it| it.replace(" [p0]", ""));
+        assert!(saved.contains("tea") && saved == printed, "{saved}{printed}");
+    }
+}
+
+#[test]
+fn a_product_that_is_excluded_by_name_is_in_no_category() {
+    let folder = sales();
+    let kinds = |excluded: &str| {
+        Explorer::start(&folder, &format!("{SALES} --label name {excluded}"))
+            .json("items", &json!({"level": 1, "text": "kind"}))
+    };
+    assert_eq!(kinds("--exclude n*3"), kinds("--exclude d"));
+    assert_ne!(kinds("--exclude n*3"), kinds(""));
 }
 
 #[test]

@@ -42,4 +42,12 @@ fn the_findings_are_best_first_under_plain_headings_after_the_data() {
     }
     folder.run("pairs in.csv --basket id --item item --all --by store_id -o out.xlsx").ok();
     assert_eq!(sheet(&folder, "Findings")[0][..4], ["Store", "Item", "Bought with", "Baskets"]);
+    let path = folder.path("in.csv");
+    folder
+        .run(&format!(
+            "pairs {} --basket id --item item --all --by @file -o out.xlsx",
+            path.display()
+        ))
+        .ok();
+    assert_eq!(sheet(&folder, "Findings")[1][0], "in.csv");
 }

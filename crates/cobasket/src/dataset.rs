@@ -8,7 +8,7 @@ use cobasket_patterns::Query;
 
 use crate::found::Found;
 use crate::load::{Loaded, Purpose, load, warn_unmatched};
-use crate::options::{Data, LoadOptions};
+use crate::options::{Data, LoadOptions, refuse};
 use crate::provenance::provenance;
 use crate::saving::Outputs;
 use crate::session::Session;
@@ -63,7 +63,18 @@ impl Dataset {
         options.catalog.is_kept = true;
         let mut loaded = threads::run(threads, || load(data, &options, purpose, outputs, session))?;
         loaded.dataset.is_kept = true;
-        Ok(Dataset { loaded, options })
+        let dataset = Dataset { loaded, options };
+        // Workers keep the baskets that such a condition empties, and would count them in a period.
+        let picks_days = purpose != Purpose::Mining && dataset.options.input.time.is_some();
+        refuse([(
+            picks_days && dataset.has_catalog_conditions(),
+            "`--time` cannot go with `--where` on a column of the catalog here\n  try: `--exclude`, or `--unlisted drop` with a shorter catalog",
+        )])?;
+        Ok(dataset)
+    }
+
+    pub(crate) fn has_catalog_conditions(&self) -> bool {
+        !self.loaded.dataset.account().left_to_catalog(&self.options.input.conditions).is_empty()
     }
 
     /// The number of baskets.

@@ -18,6 +18,9 @@ use crate::{saving, threads};
 
 const COUNTS: [&str; 4] = ["count", "antecedent_count", "consequent_count", "support"];
 
+/// Rules do not say how many items they were picked from, so chance is judged as for a large chain's.
+const ITEMS_ASSUMED: f64 = 100_000.0;
+
 /// One row, with its items still as labels.
 struct GivenRule {
     group: Option<String>,
@@ -48,7 +51,8 @@ impl Found {
                 |part: &mut Vec<_>, row: &Cells<'_>| columns.read(row).map(|it| part.push(it));
             table.fold(&all, add, |part| given.extend(part))?;
             let answer = answer(given, columns.measures.iter().map(|it| it.0).collect())?;
-            let provenance = Provenance { reading, title, ..Provenance::default() };
+            let provenance =
+                Provenance { reading, title, are_options_unknown: true, ..Provenance::default() };
             Ok(Found::of_given(answer, provenance, saving::footprints(rules.path().into_iter())))
         })
     }
@@ -128,9 +132,9 @@ fn answer(given: Vec<GivenRule>, measures: Vec<Measure>) -> Result<Answer, Error
     let (mut groups, mut group_places, mut rows) =
         (Vec::<Group>::new(), HashMap::new(), Vec::new());
     for GivenRule { group: name, sides, figures } in given {
-        let Counts { both, antecedent, consequent, baskets } = figures.counts;
+        let Counts { antecedent, consequent, baskets, .. } = figures.counts;
         let group = *group_places.entry(name).or_insert_with_key(|name| {
-            groups.push(Group { name: name.clone(), baskets, min_count: both, ..Group::default() });
+            groups.push(Group { name: name.clone(), baskets, ..Group::default() });
             groups.len() - 1
         });
         if groups[group].baskets != baskets {
@@ -139,7 +143,6 @@ fn answer(given: Vec<GivenRule>, measures: Vec<Measure>) -> Result<Answer, Error
   try: the rules of one run, with `support` as it was, unrounded",
             ));
         }
-        groups[group].min_count = groups[group].min_count.min(both);
         let left = sides[0].len();
         let id = |label: String| {
             let place = *places.entry(label).or_insert_with_key(|label| {
@@ -155,12 +158,11 @@ fn answer(given: Vec<GivenRule>, measures: Vec<Measure>) -> Result<Answer, Error
         rows.push(OwnedRow { group, consequent: (left..own.len()).collect(), items: own, figures });
     }
     groups.extend(groups.is_empty().then(Group::default));
-    let percent =
-        |row: &OwnedRow| 100 * row.figures.counts.both.0 / row.figures.counts.antecedent.0;
-    let min_confidence = Fraction::percent(rows.iter().map(percent).min().unwrap_or(0));
+    let min_confidence = Fraction::percent(0);
     let rules = Some(RuleQuery { min_confidence, min_interest: None, ..RuleQuery::default() });
     let all = rows.first().map_or(Count(0), |row| row.figures.baseline.baskets);
     let answer =
         Answer::of_rows(Query { rules, measures, ..Query::default() }, &items, groups, rows)?;
-    Ok(Answer { baskets: answer.baskets.max(all), ..answer })
+    let tested = Some(ITEMS_ASSUMED.powi(2) / 2.0 * answer.groups.len() as f64);
+    Ok(Answer { baskets: answer.baskets.max(all), tested, ..answer })
 }

@@ -42,6 +42,7 @@ pub fn provenance(loaded: &Loaded, options: &LoadOptions, is_for_report: bool) -
     Provenance {
         item_kind: Some(item_kind),
         reading: loaded.source.clone(),
+        are_options_unknown: false,
         period: span(&loaded.days).map(days_in_words).or_else(|| period_of_groups(loaded, options)),
         group_noun: options.input.by.as_deref().map(group_noun),
         title: None,

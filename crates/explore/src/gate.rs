@@ -31,7 +31,9 @@ impl Gate {
     pub fn admit<'r, B>(&self, request: &'r Request<B>) -> Option<&'r str> {
         let headers = request.headers();
         let host = headers.get(HOST)?.to_str().ok()?;
-        let is_own_host = HOSTS.iter().any(|name| host == format!("{name}:{}", self.port));
+        // A browser leaves out the usual port.
+        let (name, port) = host.split_once(':').unwrap_or((host, "80"));
+        let is_own_host = HOSTS.contains(&name) && port == self.port.to_string();
         let is_own_origin =
             headers.get_all(ORIGIN).iter().all(|it| *it == format!("http://{host}"));
         let (token, path) = request.uri().path().strip_prefix('/')?.split_once('/')?;

@@ -1,6 +1,7 @@
 //! What each path gives. A request's parameters are JSON in its query, as `q`.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
 use cobasket_core::{Directory, Error, Exploration, Format, List, Question, Session};
@@ -21,6 +22,8 @@ use crate::queue::Queue;
 const ROWS_SENT: usize = 300;
 
 const ITEMS_OFFERED: usize = 12;
+
+const OVERVIEWS_KEPT: usize = 16;
 
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
     connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
@@ -45,6 +48,8 @@ pub struct Site {
     page: Bytes,
     /// For each level that has been used, so that typing need not wait for a question.
     directories: Vec<OnceLock<Arc<Directory>>>,
+    /// The latest answers about all items, each of which took a search.
+    overviews: Mutex<VecDeque<(Question, Bytes)>>,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +88,8 @@ impl Site {
             ],
             &json!(choices).to_string(),
         );
-        Ok(Site { gate, queue: Queue::new(exploration, session), page: page.into(), directories })
+        let (queue, overviews) = (Queue::new(exploration, session), Mutex::default());
+        Ok(Site { gate, queue, page: page.into(), directories, overviews })
     }
 
     pub async fn tidy_when_idle(self: Arc<Site>, tidy: fn()) {
@@ -150,6 +156,20 @@ impl Site {
 
     async fn answer(&self, query: &str) -> Result<Reply, Error> {
         let question: Question = parameters(query)?;
+        let overviews = || self.overviews.lock().expect("no holder panics");
+        if let Some((_, known)) = overviews().iter().find(|it| it.0 == question) {
+            return Ok(reply(StatusCode::OK, JSON, known.clone()));
+        }
+        let lists = self.lists(question.clone()).await?;
+        if question.items.is_empty() {
+            let mut overviews = overviews();
+            overviews.push_front((question, lists.clone()));
+            overviews.truncate(OVERVIEWS_KEPT);
+        }
+        Ok(reply(StatusCode::OK, JSON, lists))
+    }
+
+    async fn lists(&self, question: Question) -> Result<Bytes, Error> {
         let work = move |exploration: &mut Exploration, session: &Session| {
             let answer = |&list: &List| {
                 let (found, command) = exploration.ask(&question, list, session)?;
@@ -162,7 +182,7 @@ impl Site {
             };
             question.lists().iter().map(answer).collect::<Result<Vec<_>, Error>>()
         };
-        Ok(reply(StatusCode::OK, JSON, format!("[{}]", self.queue.run(work).await?.join(","))))
+        Ok(format!("[{}]", self.queue.run(work).await?.join(",")).into())
     }
 
     async fn save(&self, query: &str) -> Result<Reply, Error> {

@@ -81,7 +81,7 @@ pub use named::{NamedBasket, NamedBatch, NamedReader};
 pub use options::{Layout, ReadOptions, SharedKeys};
 pub use outline::Outline;
 pub use paths::FileId;
-pub use plan::is_total;
+pub use plan::{BLANK_GROUP, is_total};
 pub use reader::{Reader, without_folders};
 pub use shared::{PartMap, PartReader, SharedReply, SharedRequest};
 pub use spelling::{case_variants, composed, fold, look_alikes, suspects};

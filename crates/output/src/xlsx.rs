@@ -11,7 +11,7 @@ use rust_xlsxwriter::{Format, FormatAlign, Workbook, XlsxError};
 use crate::columns::{Column, Columns};
 use crate::glossary::{self, Form, Term};
 use crate::notation::{Dialect, in_braces};
-use crate::report::{describe, side_names, title, uninteresting_rules};
+use crate::report::{describe, group_namer, side_names, title, uninteresting_rules};
 use crate::results::Results;
 use crate::table::capitalised;
 use crate::{Error, Provenance, Style};
@@ -81,7 +81,7 @@ fn write_data<'a>(
     let total = results.for_each_batch(add, |batch| {
         batch.iter().try_for_each(|row| {
             let numbers = columns.numbers.iter().map(|column| column.of(&row.figures).as_float());
-            Ok(sheet.add(&texts_of(answer, row, spell), numbers)?)
+            Ok(sheet.add(&texts_of(answer, row, str::to_owned, spell), numbers)?)
         })
     })?;
     Ok(sheet.finish().map(|_| total)?)
@@ -99,7 +99,8 @@ fn write_findings<'a>(
     let most = style.limit.map_or(MOST_FINDINGS, |limit| limit.min(MOST_FINDINGS));
     let best: Vec<OwnedRow> = answer.rows().sorted(style.sort, most)?.collect::<Result<_, _>>()?;
     let spell = |labels: &mut dyn Iterator<Item = &'a str>| Vec::from_iter(labels).join(" + ");
-    let texts = Vec::from_iter(best.iter().map(|row| texts_of(answer, row, spell)));
+    let name_group = group_namer(answer, provenance);
+    let texts = Vec::from_iter(best.iter().map(|row| texts_of(answer, row, &name_group, spell)));
     let group = answer
         .is_grouped()
         .then(|| capitalised(provenance.group_noun.as_deref().unwrap_or("group")));
@@ -121,12 +122,13 @@ fn write_findings<'a>(
 fn texts_of<'a>(
     answer: &'a Answer,
     row: &OwnedRow,
+    name_group: impl Fn(&str) -> String,
     spell: impl Fn(&mut dyn Iterator<Item = &'a str>) -> String,
 ) -> Vec<String> {
     let (row, label) = (row.as_row(), |item: ItemId| answer.vocabulary.label(item));
     let consequent =
         (!row.consequent.is_empty()).then(|| spell(&mut row.consequent_items().map(label)));
-    let group = answer.groups[row.group].name.clone();
+    let group = answer.groups[row.group].name.as_deref().map(name_group);
     group
         .into_iter()
         .chain([spell(&mut row.antecedent_items().map(label))])

@@ -19,6 +19,9 @@ use crate::shards::Shards;
 use crate::stats::SearchStats;
 use crate::{Goal, Pace, Plan};
 
+/// A report for [`Schedule::receive`], and the tree if it is wanted.
+type Searched = (Vec<u8>, Option<Tree>);
+
 /// Once its turn is over, a worker leaves one more level after each such share of the turn. So the
 /// highest levels, which are not worth a message, are finished where they are.
 const STEPS_IN_A_TURN: u32 = 16;
@@ -105,14 +108,13 @@ impl WorkerPlan {
         (self.terms.items.len(), self.terms.both_ways, self.terms.t_norm)
     }
 
-    /// Searches what [`Assignment::to_bytes`] gave, for about a `turn` of CPU time. Returns a report
-    /// for [`Schedule::receive`], and the tree if it is wanted.
+    /// Searches what [`Assignment::to_bytes`] gave, for about a `turn` of CPU time.
     pub fn search(
         &self,
         branch: &[u8],
         turn: Duration,
         shards: &mut impl Shards,
-    ) -> Result<Result<(Vec<u8>, Option<Tree>), Error>, Garbled> {
+    ) -> Result<Result<Searched, Error>, Garbled> {
         let (branch, plan): (Branch, _) = (unpack(branch)?, self.terms.plan());
         if !branch.is_possible(&self.first.items, plan.ids) || branch.depth() >= MAX_LEVELS {
             return Err(Garbled);

@@ -83,9 +83,10 @@ def _mine(
         if options.get(option) is not None and options.get("catalog") is None:
             columns.append(frame[options.pop(option)].alias("entry"))
             layout[option], item_type = "entry", StringType()
-    if options.get("customer") is not None:
-        columns.append(frame[options.pop("customer")].alias("customer"))
-        layout["customer"] = "customer"
+    for option in ("customer", "time"):
+        if options.get(option) is not None:
+            columns.append(frame[options.pop(option)].alias(option))
+            layout[option] = option
     if (value := options.pop("value", None)) is not None:
         factors = [value] if value in frame.columns else value.split("*", 1)
         aliases = {f"value_{place}": name.strip() for place, name in enumerate(factors, 1)}

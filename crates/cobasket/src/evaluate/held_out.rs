@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use cobasket_common::{Count, Day, Error, Selection, Stop};
 use cobasket_coordinator::{Dataset, PairCounts};
 use cobasket_input::days_in_words;
+use cobasket_memory::Lease;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Part;
@@ -20,9 +21,13 @@ const MOST: u64 = 30_000;
 /// Fewer give no figure worth having.
 const FEWEST: usize = 20;
 
-/// Baskets of up to this many items often recur, so each copy gets a lot of its own. Longer copies stay
-/// together, as they are likelier to be one order that was placed again.
+/// Equal baskets of more items than this are likely to be one order that was placed again, so the first
+/// few of them are drawn together. Any other copy is a combination that recurs, and gets a lot of its own.
 const LONGEST_COMMON: usize = 4;
+const MOST_REORDERS: u32 = 4;
+
+/// What a basket takes in the table of copies.
+const BYTES_FOR_A_BASKET: usize = 32;
 
 /// A basket to test on.
 pub struct Trial {
@@ -111,19 +116,21 @@ fn sample<const PARTS: usize>(
 ) -> Result<[Vec<Trial>; PARTS], Error> {
     let hashes = Vec::from_iter(dataset.items.names.iter().map(|name| xxh3_64(name.as_bytes())));
     let (mut parts, mut copies) = (std::array::from_fn(|_| Vec::new()), HashMap::new());
+    let _lease = Lease::up_to(dataset.items.baskets().0 as usize * BYTES_FOR_A_BASKET);
     dataset.for_each_basket(among, |items| {
         let contents =
             items.iter().fold(0u64, |sum, &item| sum.wrapping_add(hashes[item as usize]));
-        let copy = match items.len() <= LONGEST_COMMON {
-            true => *copies.entry(contents).and_modify(|copies| *copies += 1).or_insert(0),
-            false => 0,
-        };
-        let lot = xxh3_64_with_seed(&contents.to_le_bytes(), copy);
+        let copy = *copies.entry(contents).and_modify(|copies| *copies += 1).or_insert(0);
+        let is_reorder =
+            among.days.is_none() && items.len() > LONGEST_COMMON && copy < MOST_REORDERS;
+        let lot_of = |copy: u32| xxh3_64_with_seed(&contents.to_le_bytes(), copy.into());
+        let lot = lot_of(if is_reorder { 0 } else { copy });
         if let Some(part) =
             parts.get_mut((lot as f64 / 2f64.powi(64) / share) as usize).filter(|_| share > 0.0)
         {
-            let item_lot =
-                |item: &&u32| xxh3_64_with_seed(&hashes[**item as usize].to_le_bytes(), lot);
+            let item_lot = |item: &&u32| {
+                xxh3_64_with_seed(&hashes[**item as usize].to_le_bytes(), lot_of(copy))
+            };
             let hidden = *items.iter().min_by_key(item_lot).expect("a basket has items");
             Vec::push(part, Trial { items: items.into(), hidden });
         }

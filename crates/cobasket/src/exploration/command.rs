@@ -1,7 +1,7 @@
 //! The command line that gives one list of an exploration.
 
 use cobasket_common::{Hint, shell_word};
-use cobasket_input::{Input, Layout, without_secrets};
+use cobasket_input::{BLANK_GROUP, Input, Layout, Unlisted, without_secrets};
 use cobasket_patterns::Query;
 use serde_json::Value;
 
@@ -19,7 +19,11 @@ impl Exploration {
         let [by_group, by_period] = [&question.from_group, &question.from_period]
             .map(|it| it.is_some() && list == List::Changed);
         if let Some(column) = input.by.take_if(|_| !by_group) {
-            input.conditions.extend(question.group.iter().map(|group| condition(&column, group)));
+            let groups = loaded.dataset.groups();
+            let are_bare = groups.keys().all(|name| *name == BLANK_GROUP || can_be_bare(name));
+            input
+                .conditions
+                .extend(question.group.iter().map(|it| condition(&column, it, are_bare)));
             let layout = loaded.dataset.account().outline.as_ref().map(|it| it.layout);
             input
                 .ignore
@@ -28,33 +32,53 @@ impl Exploration {
         if let (Some(column), Some(Ok(period))) =
             (&input.time, question.period.as_deref().map(|it| self.period(it)))
         {
-            match by_period {
-                true => input.by = Some(format!("{column}:{}", period.unit)),
-                false => input.conditions.push(format!("{column}={}", period.name)),
+            match (by_period, period.unit, &period.name) {
+                (true, unit, _) => input.by = Some(format!("{column}:{unit}")),
+                // Beside cells such as 20240301, a year alone would be a number.
+                (_, "year", year) => input
+                    .conditions
+                    .extend([format!("{column}>={year}-01"), format!("{column}<={year}-12")]),
+                (.., name) => input.conditions.push(format!("{column}={name}")),
             }
         }
         if let Some(column) = &self.levels[question.level].column {
             (catalog.label, catalog.roll_up) = (None, Some(column.clone()));
+            options.exclude.clone_from(&self.excluded);
         } else if loaded.catalog.as_ref().is_some_and(|it| !it.has_entries())
-            && catalog.unlisted.is_none()
+            && catalog.unlisted != Some(Unlisted::Drop)
             && !self.dataset.has_catalog_conditions()
         {
             *catalog = Default::default();
         }
         options
     }
+
+    /// What a command calls the items at these places. Names that come from the sales depend on the
+    /// rows that are read, so such a product goes by its id.
+    pub(super) fn typed_names(&self, places: &[usize]) -> Vec<&str> {
+        let (items, catalog) = (&self.dataset.loaded.dataset.items, &self.dataset.options.catalog);
+        let goes_by_id = catalog.catalog.is_none() && catalog.label.is_some();
+        let name = |&place: &usize| {
+            let id = items.aliases.get(place).and_then(|it| it.first()).filter(|_| goes_by_id);
+            id.unwrap_or(&items.names[place]).as_str()
+        };
+        places.iter().map(name).collect()
+    }
+}
+
+/// Whether a condition with this value passes no other value of which the same is true.
+fn can_be_bare(value: &str) -> bool {
+    value.chars().all(char::is_alphabetic) && value.to_lowercase().parse::<bool>().is_err()
+        || value.parse::<u64>().is_ok_and(|it| it.to_string() == value)
 }
 
 /// A condition that only the cells of one group pass.
-fn condition(column: &str, group: &str) -> String {
-    let is_word =
-        group.chars().all(char::is_alphabetic) && group.to_lowercase().parse::<bool>().is_err();
+fn condition(column: &str, group: &str, is_bare: bool) -> String {
+    let quote = ['"', '\'', '`'].into_iter().find(|&it| !group.contains(it)).unwrap_or('"');
     match group {
-        "(blank)" => format!("{column}="),
-        _ if is_word || group.parse::<u64>().is_ok_and(|it| it.to_string() == group) => {
-            format!("{column}={group}")
-        }
-        _ => format!("{column}=\"{group}\""),
+        BLANK_GROUP => format!("{column}="),
+        _ if is_bare => format!("{column}={group}"),
+        _ => format!("{column}={quote}{group}{quote}"),
     }
 }
 

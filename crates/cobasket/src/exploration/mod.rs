@@ -12,7 +12,7 @@ use cobasket_common::{Count, Error, MOST_HELD, Selection, message, printable};
 use cobasket_coordinator::{ItemSpace, Recipe};
 use cobasket_input::{Catalog, NamedPeriod, days_in_words, find_column, periods_of};
 use cobasket_output::Provenance;
-use cobasket_patterns::Query;
+use cobasket_patterns::{Pattern, Query};
 use serde::Serialize;
 
 use crate::dataset::Dataset;
@@ -32,6 +32,8 @@ pub struct Exploration {
     data: Data,
     periods: Vec<NamedPeriod>,
     levels: Vec<Level>,
+    /// What the other levels leave out.
+    excluded: Vec<Pattern>,
     /// The level whose items the dataset has.
     current: usize,
 }
@@ -88,16 +90,10 @@ impl Exploration {
         let dataset =
             Dataset::load_for(Purpose::Exploring, &data, &options, &Outputs::default(), session)?;
         let loaded = &dataset.loaded;
-        refuse([
-            (
-                !loaded.dataset.basket_info.is_plain,
-                "only sales can be explored, and no table or degrees\n  try: `cobasket rules` with `-o report.html`",
-            ),
-            (
-                options.input.time.is_some() && dataset.has_catalog_conditions(),
-                "`--time` cannot go with `--where` on a column of the catalog here\n  try: `--exclude`, or `--unlisted drop` with a shorter catalog",
-            ),
-        ])?;
+        refuse([(
+            !loaded.dataset.basket_info.is_plain,
+            "only sales can be explored, and no table or degrees\n  try: `cobasket rules` with `-o report.html`",
+        )])?;
         let all =
             Vec::from_iter(loaded.catalog.iter().flat_map(Catalog::columns).map(str::to_owned));
         let named = wanted
@@ -110,7 +106,8 @@ impl Exploration {
         let levels = [None].into_iter().chain(columns.into_iter().map(Some));
         let levels = levels.map(|column| Level { column, ..Level::default() }).collect();
         let periods = periods_of(&Vec::from_iter(loaded.days.iter().map(|it| it.0)));
-        let mut exploration = Exploration { dataset, data, periods, levels, current: 0 };
+        let excluded = dataset.excluded_at_any_level();
+        let mut exploration = Exploration { dataset, data, periods, levels, excluded, current: 0 };
         exploration
             .run(0, session, |own| own.dataset.loaded.dataset.prepare_focus(Selection::ALL))?;
         Ok(exploration)
@@ -154,7 +151,7 @@ impl Exploration {
             let (focus, sides) = (own.focus(question)?, own.sides(question, list)?);
             let (basket_info, stop) =
                 (own.dataset.loaded.dataset.basket_info, session.stop.clone());
-            let (query, query_options) = question.query(list)?;
+            let (query, query_options) = question.query(list, &own.typed_names(&focus))?;
             let mut query = Query { basket_info, stop, ..query };
             query.add_measures(false);
             let answer = own.dataset.loaded.dataset.mine_among(&query, &focus, &sides)?;
@@ -214,7 +211,7 @@ impl Exploration {
             loaded.dataset.swap_items(&mut labels.copy());
             loaded.dataset.derive(&Recipe {
                 catalog: Some(&catalog),
-                excluded: &options.exclude,
+                excluded: &self.excluded,
                 numbers: &options.numbers.divisions(&mut options.input.clone())?,
                 folds_case: options.input.fold_case,
                 may_be_swapped: true,
@@ -285,7 +282,16 @@ impl Exploration {
 }
 
 impl Dataset {
-    fn has_catalog_conditions(&self) -> bool {
-        !self.loaded.dataset.account().left_to_catalog(&self.options.input.conditions).is_empty()
+    /// The patterns of `--exclude`, and the ids of the products that they caught under another name.
+    fn excluded_at_any_level(&self) -> Vec<Pattern> {
+        let patterns = &self.options.exclude;
+        let is_caught_by_name = |product: &&str| {
+            self.loaded.catalog.as_ref().is_some_and(|it| it.keeps(product))
+                && !patterns.iter().any(|it| it.matches(product))
+        };
+        let mut ids =
+            Vec::from_iter(self.loaded.dataset.products_left_out().filter(is_caught_by_name));
+        ids.sort_unstable();
+        patterns.iter().cloned().chain(ids.into_iter().map(Pattern::exactly)).collect()
     }
 }

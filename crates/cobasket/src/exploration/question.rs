@@ -14,13 +14,11 @@ const USUAL_MIN_COUNT: u64 = 5;
 /// With no item chosen, a comparison of all rules would be too long to be of use.
 const OVERVIEW_CONFIDENCE: Fraction = Fraction::percent(20);
 
-/// Rules are not tested as pairs are, so these stand in for the test.
+/// Rules are not tested as pairs are, so this stands in for the test.
 const TOGETHER: &str = "adjusted-lift=1.25";
-const INSTEAD: &str = "adjusted-lift=0.8";
-const EXPECTED_INSTEAD: &str = "expected=25";
 
 /// Some items among some baskets. By default it is about every item and every basket.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Question {
     /// A place among the [levels](super::Choices::levels).
@@ -45,7 +43,7 @@ pub struct Question {
 pub enum List {
     /// What is bought together.
     Together,
-    /// What is bought instead.
+    /// What is bought instead of any of the items.
     Instead,
     /// What changed.
     Changed,
@@ -60,25 +58,28 @@ impl Question {
         }
     }
 
-    /// The query for a list, and the options that give it on the command line.
-    pub(super) fn query(&self, list: List) -> Result<(Query, Hint), Error> {
+    /// The query for a list, and the options that give it on the command line, where the items go by
+    /// the names in `typed`.
+    pub(super) fn query(&self, list: List, typed: &[&str]) -> Result<(Query, Hint), Error> {
         let mut query = Query { max_results: MOST_RESULTS, ..Query::default() };
         let items = Vec::from_iter(self.items.iter().map(|name| Pattern::exactly(name)));
+        let naming =
+            |option| typed.iter().map(move |it| Hint::option(option, Pattern::exactly(it)));
         let min_count = self.min_count.unwrap_or(USUAL_MIN_COUNT).max(1);
         let mut options = Vec::new();
-        if list != List::Changed && items.len() < 2 {
+        if list == List::Instead || list == List::Together && items.len() < 2 {
             let apart = list == List::Instead;
             query.pairs = Some(PairQuery { apart, all: false });
             query.min_count = (!apart).then_some(Count(min_count));
             options.extend(apart.then(|| Hint::flag("apart")));
-            options.extend(items.iter().map(|item| Hint::option("containing", item)));
+            options.extend(naming("containing"));
             query.constraints.containing = items;
         } else {
             let min_confidence =
                 if items.is_empty() { OVERVIEW_CONFIDENCE } else { Fraction::percent(0) };
             query.rules = Some(RuleQuery { min_confidence, ..RuleQuery::default() });
-            query.min_count = Some(Count(if list == List::Instead { 1 } else { min_count }));
-            options.extend(items.iter().map(|item| Hint::option("antecedent-from", item)));
+            query.min_count = Some(Count(min_count));
+            options.extend(naming("antecedent-from"));
             (query.min_length, query.max_length) = (items.len().max(1) + 1, items.len().max(1) + 1);
             options.extend([
                 Hint::option("min-length", query.min_length),
@@ -90,36 +91,33 @@ impl Question {
             }
             options.push(Hint::option("min-confidence", min_confidence));
             query.constraints.antecedent_from = items;
-            options.extend(self.shape_rules(list, &mut query)?);
+            options.extend(match list {
+                List::Changed => self.compare(&mut query),
+                _ => keep_linked(&mut query)?,
+            });
         }
         options.extend(query.min_count.map(|count| Hint::option("min-count", count.0)));
         Ok((query, options.into_iter().collect()))
     }
 
-    /// Says which rules belong in a list, and in what order. Returns the options for that.
-    fn shape_rules(&self, list: List, query: &mut Query) -> Result<Vec<Hint>, Error> {
-        let (bounds, sort): (&[_], _) = match list {
-            List::Together => (&[(true, TOGETHER)], Measure::Count),
-            List::Instead => (&[(false, INSTEAD), (true, EXPECTED_INSTEAD)], Measure::Expected),
-            List::Changed => {
-                let to = if self.from_group.is_some() { &self.group } else { &self.period };
-                let (from, to) = (self.from_group.clone().or(self.from_period.clone()), to.clone());
-                let named = [("from", &from), ("to", &to)];
-                let options = named
-                    .iter()
-                    .flat_map(|(side, name)| name.iter().map(|it| Hint::option(side, it)))
-                    .collect();
-                query.compare = Some(Comparison { from, to });
-                return Ok(options);
-            }
-        };
-        (query.sort, query.measures) = (Some(sort), vec![Measure::Expected, Measure::AdjustedLift]);
-        let mut options =
-            vec![Hint::option("measures", "expected,adjusted-lift"), Hint::option("sort", sort)];
-        for &(is_least, bound) in bounds {
-            query.bounds.push(parse::bound(bound, is_least).map_err(Error::Input)?);
-            options.push(Hint::option(if is_least { "min" } else { "max" }, bound));
-        }
-        Ok(options)
+    /// Names the two sides in a query, and returns the options for that.
+    fn compare(&self, query: &mut Query) -> Vec<Hint> {
+        let to = if self.from_group.is_some() { &self.group } else { &self.period };
+        let from = self.from_group.as_ref().or(self.from_period.as_ref());
+        query.compare = Some(Comparison { from: from.cloned(), to: to.clone() });
+        let named = [("from", from), ("to", to.as_ref())];
+        named.into_iter().filter_map(|(side, name)| Some(Hint::option(side, name?))).collect()
     }
+}
+
+/// Keeps the rules that beat their expected counts, commonest first, and returns the options for that.
+fn keep_linked(query: &mut Query) -> Result<Vec<Hint>, Error> {
+    query.sort = Some(Measure::Count);
+    query.measures = vec![Measure::Expected, Measure::AdjustedLift];
+    query.bounds.push(parse::bound(TOGETHER, true).map_err(Error::Input)?);
+    Ok(vec![
+        Hint::option("measures", "expected,adjusted-lift"),
+        Hint::option("sort", Measure::Count),
+        Hint::option("min", TOGETHER),
+    ])
 }

@@ -19,19 +19,23 @@ function ask(changes) {
 
 const address = (path, parameters) => `${path}?q=${encodeURIComponent(JSON.stringify(parameters))}`;
 
-/** Asks for a path. A newer request cancels the older, whose promise then never settles. */
+/** Rejects with what the server said, if that was a refusal. */
+async function request(path, parameters, signal) {
+  const response = await fetch(address(path, parameters), { signal }).catch(() => null);
+  if (response?.ok) return response;
+  throw new Error((await response?.text()) ?? "cobasket does not answer. Is it still running?");
+}
+
+/** Asks for a path. A newer request cancels the older, whose promise then never settles. So does `cancel`. */
 function newestOnly(path) {
   let last;
-  return async (parameters) => {
-    last?.abort();
+  const cancel = () => last?.abort();
+  function ask(parameters) {
+    cancel();
     const { signal } = (last = new AbortController());
-    const reply = await fetch(address(path, parameters), { signal })
-      .then(async (response) => ({ isGood: response.ok, text: await response.text() }))
-      .catch(() => ({ text: "cobasket does not answer. Is it still running?" }));
-    if (signal.aborted) return new Promise(() => {});
-    if (!reply.isGood) throw new Error(reply.text);
-    return JSON.parse(reply.text);
-  };
+    return request(path, parameters, signal).then((response) => response.json()).finally(() => signal.aborted && new Promise(() => {}));
+  }
+  return Object.assign(ask, { cancel });
 }
 
 const say = (text) => (byId("status").textContent = capitalised(text));

@@ -13,7 +13,8 @@ use crate::options::{BY_FILE, ReadOptions};
 use crate::syntax::{Row, is_same};
 use crate::value::{Cell, Moment, Typed};
 
-pub(crate) const BLANK_GROUP: &str = "(blank)";
+/// The group of the baskets whose cell is blank.
+pub const BLANK_GROUP: &str = "(blank)";
 
 const UNITS: [(&str, DateUnit); 7] = [
     ("year", DateUnit::Year),

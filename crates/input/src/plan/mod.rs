@@ -17,7 +17,8 @@ use crate::syntax::{Row, Separator, for_each_item};
 
 pub(crate) use admit::{refuse_zero_byte, too_wide};
 pub(crate) use flags::Flags;
-pub(crate) use grouping::{BLANK_GROUP, DateUnit, GroupLabels, Grouping, group_columns};
+pub use grouping::BLANK_GROUP;
+pub(crate) use grouping::{DateUnit, GroupLabels, Grouping, group_columns};
 pub(crate) use receipt::{ReceiptColumns, receipt_columns};
 pub(crate) use table::{Column, ColumnKind};
 pub use totals::is_total;

@@ -7,7 +7,6 @@ use cobasket_patterns::{Answer, LEAST_GROUP_COUNT, OwnedRow, Row};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::paths::{folders_needed, with_folders};
 use super::plot::Grid;
 use super::run::{self, Provenance};
 use super::scale::Scale;
@@ -148,14 +147,9 @@ impl<'a> Content<'a> {
         let cells = survey.plot.iter().flat_map(|plot| &plot.cells).map(|(&place, cell)| {
             (place, cell.rules, cell.typical_lift(), places(&cell.strongest)[0])
         });
-        let names = answer.groups.iter().flat_map(|it| &it.name);
-        let names = names.chain(answer.small_groups.iter().map(|it| &it.name));
-        let folders =
-            provenance.groups_are_files.then(|| folders_needed(names.map(String::as_str)));
-        let shown =
-            |name: &str| folders.map_or_else(|| name.to_owned(), |it| with_folders(name, it));
+        let shown = run::group_namer(answer, provenance);
         let groups = answer.groups.iter().zip(&survey.groups).map(|(group, surveyed)| Group {
-            name: group.name.as_deref().map(shown),
+            name: group.name.as_deref().map(&shown),
             baskets: group.baskets.0,
             results: surveyed.results,
             special: places(&surveyed.special),

@@ -1,6 +1,7 @@
 //! The results that a report opens on: the shortest of those that chance does not explain, and among
 //! them the surest.
 
+use cobasket_common::TNorm;
 use cobasket_patterns::{Answer, Measure, Row};
 
 use super::top_rows::TopRows;
@@ -25,11 +26,7 @@ pub struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(answer: &'a Answer) -> Findings<'a> {
         let pairs = (answer.vocabulary.items().len() as f64).powi(2) / 2.0;
-        let tests = if answer.query.compare.is_some() {
-            answer.compared
-        } else {
-            pairs * answer.groups.len() as f64
-        };
+        let tests = answer.tested.unwrap_or(pairs * answer.groups.len() as f64);
         let [together, instead, changed] = [MOST; 3].map(TopRows::one_per_itemset);
         Findings {
             answer,
@@ -51,7 +48,8 @@ impl<'a> Findings<'a> {
             _ if query.compare.is_some() && -figures.ln_p >= self.least_evidence => {
                 (&mut self.changed, -figures.ln_p)
             }
-            _ if query.compare.is_some() => return,
+            // Under this t-norm, even unrelated items have a lift above 1.
+            _ if query.compare.is_some() || query.t_norm == Some(TNorm::Min) => return,
             _ => {
                 let ratio = if figures.worth.expected > 0.0 {
                     Measure::AdjustedLift

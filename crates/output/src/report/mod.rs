@@ -17,7 +17,7 @@ use std::io::{self, Write};
 use cobasket_patterns::{Answer, OwnedRow};
 
 pub use run::{Provenance, how_degrees_combine, uninteresting_rules};
-pub(crate) use run::{describe, side_names, title};
+pub(crate) use run::{describe, group_namer, side_names, title};
 pub use scale::{Scale, ScaleItem};
 
 use crate::{Error, Style};

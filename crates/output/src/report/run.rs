@@ -16,6 +16,8 @@ pub struct Provenance {
     pub item_kind: Option<ItemKind>,
     /// What was read and how, without the address of any worker.
     pub reading: String,
+    /// The results were given, and not mined here.
+    pub are_options_unknown: bool,
     /// A heading in place of the usual one.
     pub title: Option<String>,
     /// When the baskets were bought, in words.
@@ -88,6 +90,14 @@ pub fn side_names(answer: &Answer, provenance: &Provenance) -> Option<[String; 2
     }))
 }
 
+/// Gives a group's name as a page or a sheet of findings may show it.
+pub fn group_namer(answer: &Answer, provenance: &Provenance) -> impl Fn(&str) -> String + use<> {
+    let names = answer.groups.iter().flat_map(|it| &it.name);
+    let names = names.chain(answer.small_groups.iter().map(|it| &it.name));
+    let folders = provenance.groups_are_files.then(|| folders_needed(names.map(String::as_str)));
+    move |name| folders.map_or_else(|| name.to_owned(), |it| with_folders(name, it))
+}
+
 pub fn describe(
     answer: &Answer,
     provenance: &Provenance,
@@ -95,6 +105,9 @@ pub fn describe(
 ) -> Vec<(String, String)> {
     let mut facts = Facts::default();
     facts.add("Read", &provenance.reading);
+    if provenance.are_options_unknown {
+        return facts.0;
+    }
     provenance.period.iter().for_each(|period| facts.add("Period", period));
     facts.0.extend_from_slice(&provenance.steps);
     if let Some(t_norm) = answer.query.t_norm {

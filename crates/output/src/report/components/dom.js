@@ -19,6 +19,12 @@ const svg = (tag, attributes, ...children) =>
 
 const show = (element, ...children) => element.replaceChildren(...children.flat(Infinity));
 
+function offerFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 const canvas = (width, height, ...children) =>
   svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, children);
 

@@ -50,9 +50,7 @@ function download() {
   };
   const lines = [[...headings, ...report.terms.map(({ title }) => title)].map(csvText), ...table.sorted().map(line)];
   // The mark at the start tells Excel that it is UTF-8.
-  const href = URL.createObjectURL(new Blob(["\ufeff", ...lines.map((cells) => `${cells}\r\n`)], { type: "text/csv" }));
-  html("a", { href, download: `${noun}s.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  offerFile(new Blob(["\ufeff", ...lines.map((cells) => `${cells}\r\n`)], { type: "text/csv" }), `${noun}s.csv`);
 }
 
 const interestNote = `Left out: ${counted(report.uninteresting, "rule")} that wider ranges explain. To keep all, add --min-interest 0.`;

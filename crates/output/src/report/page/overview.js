@@ -31,7 +31,7 @@ function showFindings() {
 function showSections() {
   const applies = {
     nothing: kept === 0,
-    "findings-section": kept > 0,
+    "findings-section": kept > 0 && (report.t_norm !== "min" || report.kind !== "rules"),
     "plot-section": areRules && kept > 0,
     "lengths-section": report.kind === "itemsets" && kept > 0,
     "graph-section": !["instead", "changes"].includes(report.kind) && results.some((result) => result.items.length > 1),
