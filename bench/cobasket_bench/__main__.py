@@ -11,22 +11,37 @@ from .report import describe_set_up
 from .suites.awkward import awkward
 from .suites.chance import chance
 from .suites.cluster import cluster
+from .suites.explore import explore
 from .suites.formats import formats
 from .suites.kinds import kinds
 from .suites.measures import measures
 from .suites.mining import closed, generated, itemsets, maximal, rules, tiny, tls
-from .suites.explore import explore
-from .suites.suggestions import suggestions
 from .suites.pairs import pairs
 from .suites.python import python
 from .suites.sales import sales
 from .suites.spark import spark
 from .suites.stores import crowd, growth, large, link
+from .suites.suggestions import suggestions
 from .suites.suite import Findings, Setting
 from .suites.thin import thin
 
 RACES = (itemsets, closed, maximal, rules, generated, cluster, tls, formats, sales, kinds)
-OTHERS = (pairs, explore, suggestions, tiny, growth, crowd, link, thin, large, awkward, python, spark, measures, chance)
+OTHERS = (
+    pairs,
+    explore,
+    suggestions,
+    tiny,
+    growth,
+    crowd,
+    link,
+    thin,
+    large,
+    awkward,
+    python,
+    spark,
+    measures,
+    chance,
+)
 SUITES = {suite.__name__: suite for suite in (*RACES, *OTHERS)}
 
 

@@ -9,7 +9,19 @@
 import sys
 
 from . import _native
-from ._commands import Dataset, compare, evaluate, explore, inspect, itemsets, load, pairs, recommend, report, rules
+from ._commands import (
+    Dataset,
+    compare,
+    evaluate,
+    explore,
+    inspect,
+    itemsets,
+    load,
+    pairs,
+    recommend,
+    report,
+    rules,
+)
 from ._errors import Error, InputError, InputWarning, RunError
 from ._explorer import Explorer
 from ._results import Changes, Evaluation, Inspection, Itemsets, Pairs, Rules, Suggestions

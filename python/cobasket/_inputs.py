@@ -109,7 +109,18 @@ def with_positions(options: dict[str, Any], data: Any) -> dict[str, Any]:
         is_label = isinstance(column, int) and column in data.columns
         return data.columns.get_loc(column) + 1 if is_label else column
 
-    naming = ("items", "item", "basket", "ignore", "categorical", "by", "id", "customer", "value", "time")
+    naming = (
+        "items",
+        "item",
+        "basket",
+        "ignore",
+        "categorical",
+        "by",
+        "id",
+        "customer",
+        "value",
+        "time",
+    )
     return {key: position(value) if key in naming else value for key, value in options.items()}
 
 

@@ -34,7 +34,10 @@ def test_a_report_of_a_filtered_frame_is_that_of_the_same_filter(more, tmp_path)
     cobasket.rules(TILL, min_count=20, min_lift=3, output=tmp_path / "a.html", **READ, **more)
     expected = listed(data_of(tmp_path / "a.html"))
     assert 3 < len(expected) < len(found)
-    for frame in found.to_pandas().query("lift >= 3"), found.to_polars().filter(pl.col("lift") >= 3):
+    for frame in (
+        found.to_pandas().query("lift >= 3"),
+        found.to_polars().filter(pl.col("lift") >= 3),
+    ):
         cobasket.report(frame, tmp_path / "b.html", title="<Strong>")
         report = data_of(tmp_path / "b.html")
         assert report["title"] == "<Strong>"

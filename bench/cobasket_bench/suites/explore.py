@@ -1,6 +1,7 @@
 """How soon the explorer answers, and its memory after many questions."""
 
 import http.client
+import itertools
 import json
 import random
 import statistics
@@ -26,6 +27,7 @@ Question = dict[str, Any]
 
 CROWD = 1000
 AT_ONCE = 20
+OVERVIEW = "All products"
 
 
 def explore(setting: Setting) -> Findings:
@@ -94,15 +96,20 @@ def _kinds(url: str, stores: Sequence[str]) -> dict[str, Callable[[], Question]]
         return [it[0] for it in json.loads(_get(url, "items", {"level": level, "text": text}))]
 
     best, others = commonest(0), [it for text in ("10", "25", "77") for it in commonest(0, text)]
+    min_counts = itertools.count(5)
     quarters = {"period": "2017-Q4", "from_period": "2017-Q3"}
     kinds: dict[str, Callable[[], Question]] = {
         "A product": lambda: {"items": [rng.choice(others)]},
         "A best seller": lambda: {"items": [rng.choice(best)]},
         "Two best sellers": lambda: {"items": rng.sample(best, 2)},
-        "A best seller, in a store": lambda: {"items": [rng.choice(best)], "group": rng.choice(stores)},
+        "A best seller, in a store": lambda: {
+            "items": [rng.choice(best)],
+            "group": rng.choice(stores),
+        },
         "A best seller, in a quarter": lambda: {"items": [rng.choice(best)], "period": "2017-Q2"},
         "A best seller, in two quarters": lambda: {"items": [rng.choice(best)], **quarters},
-        "All products": dict,
+        # A repeated question about all products would only be recalled.
+        OVERVIEW: lambda: {"min_count": next(min_counts)},
     }
     if len(stores[0]) > 1:
         kinds["A best-selling category"] = lambda: {"level": 1, "items": [rng.choice(commonest(1))]}
@@ -117,7 +124,7 @@ def _times(url: str, kinds: dict[str, Callable[[], Question]]) -> list[list[str]
 
     lines = []
     for name, ask in kinds.items():
-        first, *rest = (timed(ask) for _ in range(3 if ask is dict else 12))
+        first, *rest = (timed(ask) for _ in range(3 if name == OVERVIEW else 12))
         lines.append([name, *(f"{it:,.0f}" for it in (first, statistics.median(rest), max(rest)))])
     return lines
 
@@ -135,7 +142,7 @@ def _crowd(url: str, kinds: dict[str, Callable[[], Question]], server: int) -> s
             with closing(_send(url, "answer", question)):
                 time.sleep(place % 7 / 10)
 
-    focused = [ask for ask in kinds.values() if ask is not dict]
+    focused = [ask for name, ask in kinds.items() if name != OVERVIEW]
     questions = [focused[place % len(focused)]() for place in range(CROWD)]
     before = resident()
     with ThreadPoolExecutor(AT_ONCE) as pool:

@@ -70,7 +70,8 @@ def _cobasket(setting: Setting, past: pl.DataFrame, shown: pl.DataFrame) -> pl.D
             "evaluate past.parquet --time time --save rules.parquet",
             f"recommend rules.parquet shown.parquet --fill --limit {LIMIT} -o offers.parquet",
         ):
-            command = [setting.cobasket.binary, *f"{words} --basket basket --item item".split()]
+            words += " --basket basket --item item"
+            command = [str(setting.cobasket.binary), *words.split()]
             subprocess.run(command, cwd=folder, check=True, capture_output=True)
         offers = pl.read_parquet(Path(folder, "offers.parquet"))
     return offers.select(pl.col("basket").cast(shown["basket"].dtype), "item")
@@ -83,7 +84,9 @@ def _ease(past: pl.DataFrame, shown: pl.DataFrame) -> list[pl.DataFrame]:
     pairs = known.join(known, on="basket").group_by("rank", "rank_right").len()
     gram = np.zeros((len(items), len(items)), np.float32)
     gram[pairs["rank"], pairs["rank_right"]] = pairs["len"]
-    held = shown.join(items, on="item", how="left").group_by("basket").agg(pl.col("rank").drop_nulls())
+    held = (
+        shown.join(items, on="item", how="left").group_by("basket").agg(pl.col("rank").drop_nulls())
+    )
     tables = []
     for penalty in EASE_PENALTIES:
         inverse = np.linalg.inv(gram + np.diag(np.full(len(items), penalty, np.float32)))
@@ -94,5 +97,7 @@ def _ease(past: pl.DataFrame, shown: pl.DataFrame) -> list[pl.DataFrame]:
             scores[ranks] = -np.inf
             best.append(np.argpartition(-scores, LIMIT)[:LIMIT])
         baskets = np.repeat(held["basket"].to_numpy(), LIMIT)
-        tables.append(pl.DataFrame({"basket": baskets, "item": items["item"][np.concatenate(best)]}))
+        tables.append(
+            pl.DataFrame({"basket": baskets, "item": items["item"][np.concatenate(best)]})
+        )
     return tables
