@@ -112,7 +112,7 @@ impl Dataset {
         // Such a rule may yet pass in the other group, so their number says nothing.
         (miner.vocabulary, miner.appraiser.too_personal) = (vocabulary, 0);
         Ok(Answer {
-            tested: Some(compared),
+            compared,
             ..miner.into_answer(query, groups, Vec::new(), Vec::new(), Some(listed))?
         })
     }

@@ -81,7 +81,7 @@ impl Dataset {
         focus: &[usize],
         backdrops: &mut [Backdrop],
     ) -> Result<Answer, Error> {
-        let (rows, tested) = match (&mut *backdrops, query.pairs) {
+        let (rows, compared) = match (&mut *backdrops, query.pairs) {
             ([backdrop], Some(pairs)) => {
                 let mut rows = Vec::new();
                 for (done, &item) in focus.iter().enumerate() {
@@ -91,19 +91,15 @@ impl Dataset {
                     });
                     rows.append(&mut own);
                 }
-                (rows, None)
+                (rows, 0)
             }
             ([backdrop], None) => {
-                let least = backdrop.min_count(query);
-                let frequent = backdrop.counts.iter().filter(|&&count| count >= least).count();
                 let mut side = Focus::new(self, query, focus, backdrop)?;
-                (side.passing(side.rules())?, Some((frequent as f64).powi(2) / 2.0))
+                (side.passing(side.rules())?, 0)
             }
             ([from, to], _) => {
                 let mut from = Focus::new(self, query, focus, from)?;
-                let (rows, compared) =
-                    changes(&mut from, &mut Focus::new(self, query, focus, to)?)?;
-                (rows, Some(compared as f64))
+                changes(&mut from, &mut Focus::new(self, query, focus, to)?)?
             }
             _ => unreachable!("a question has one side or two"),
         };
@@ -116,7 +112,10 @@ impl Dataset {
             ..Group::default()
         };
         let groups = backdrops.iter().map(group).collect();
-        Ok(Answer { tested, ..Answer::of_rows(query.clone(), &self.items, groups, rows)? })
+        let least = backdrops[0].min_count(query).max(Count(1));
+        let items_considered = Some(backdrops[0].counts.iter().filter(|&&it| it >= least).count());
+        let answer = Answer::of_rows(query.clone(), &self.items, groups, rows)?;
+        Ok(Answer { compared: compared as f64, items_considered, ..answer })
     }
 }
 

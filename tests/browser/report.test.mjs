@@ -75,7 +75,7 @@ describe("the report", () => {
     await open("pairs", fileOf("either.txt", ["{tea,jam}{coffee,ham}{tea,ham}{coffee,jam}".repeat(50)]), "--apart");
     assert.deepEqual(await browser.texts(".findings p"), ["ham is bought instead of jam.", "coffee is bought instead of tea."].sort());
     await open("compare", TILL, `${RECEIPTS} --by date:month --max-length 2`);
-    assert.deepEqual(await browser.texts("h1, #period"), ["What changed from 2025-02 to 2025-03", "2025-02 to 2025-03"]);
+    assert.deepEqual(await browser.texts("h1, #period"), ["What changed from 2025-02 to 2025-03", ""]);
     assert.deepEqual(await browser.texts(".findings p"), ["Baskets with cola also have pizza less often."]);
   });
 

@@ -87,6 +87,24 @@ fn a_long_basket_is_held_out_with_its_few_copies_but_not_with_many() {
 }
 
 #[test]
+fn repeated_orders_are_no_more_evidence_and_a_loss_is_called_one() {
+    let margin = |copies: usize| {
+        let basket =
+            |order: usize| line([0, 1, 2, 3, 4].map(|it| 100 + 5 * order + it)).repeat(copies);
+        let linked = |order: usize| {
+            line([1, 2, 3, 4, 5].map(|it| it + order % 8 * 5).into_iter().chain([9000 + order]))
+                .repeat(copies)
+        };
+        let baskets = String::from_iter((0..1000).map(basket).chain((0..1000).map(linked)));
+        let text = Folder::with("in.dat", baskets).run("evaluate in.dat --min-count 9").ok();
+        text.split_once("± ").unwrap().1.split(' ').next().unwrap().parse::<f64>().unwrap()
+    };
+    assert!(margin(4) > 0.7 * margin(1));
+    let run = sales(|day| [1, 2 + day]).run(&format!("evaluate in.csv {LONG} --min-count 900"));
+    assert!(run.ok().contains("are worse than"));
+}
+
+#[test]
 fn saved_rules_have_the_counts_of_all_baskets_and_need_their_customers() {
     let rng = &mut Rng::with_seed(3);
     let folder = sales(|_| partners(rng.usize(..40), rng.usize(..9)));

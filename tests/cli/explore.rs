@@ -298,4 +298,7 @@ fn what_cannot_be_explored_is_refused() {
     run("--basket id --item item --by day:month").fails(2, &["one column", "--time"]);
     run("--basket id --item item --time who").fails(2, &["sales.csv, line 2", "not a date"]);
     run("--layout table --ignore id,day").fails(2, &["only sales"]);
+    folder.write("in.csv", "id,store,item\n1,North,a\n2,north,b\n");
+    let cased = folder.run("explore in.csv --basket id --item item --by store --fold-case");
+    cased.fails(2, &["North and north"]);
 }

@@ -219,3 +219,21 @@ fn a_range_is_placed_among_the_values_of_its_column() {
         ])
     );
 }
+
+#[test]
+fn no_rule_of_any_length_among_unrelated_items_is_a_finding() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let baskets: String = (0..5000).map(|_| line((0..30).filter(|_| rng.u8(..5) == 0))).collect();
+    let report = report(&Folder::with("in.dat", baskets), "rules in.dat --min-count 5");
+    assert!(report["found"].as_u64() > Some(1000));
+    assert_eq!(report["findings"], json!([[], [], []]));
+}
+
+#[test]
+fn a_heading_says_if_only_special_pairs_or_two_groups_are_covered() {
+    let sales = "sales.csv --basket id --item item --by store";
+    let title = &report(&chain(), &format!("pairs {sales}"))["title"];
+    assert_eq!(title, "What sells together in one store especially");
+    let changes = report(&chain(), &format!("compare {sales} --from north --to south"));
+    assert_eq!(changes["commonest_items"], json!([]));
+}

@@ -9,7 +9,7 @@ use cobasket_patterns::Query;
 use crate::found::Found;
 use crate::load::{Loaded, Purpose, load, warn_unmatched};
 use crate::options::{Data, LoadOptions, refuse};
-use crate::provenance::provenance;
+use crate::provenance::{are_groups_periods, provenance};
 use crate::saving::Outputs;
 use crate::session::Session;
 use crate::{threads, thresholds};
@@ -135,12 +135,12 @@ impl Dataset {
             thresholds::mine(&mut loaded.dataset, &query, may_pick, &|it| reporter.observe(it));
         reporter.clear();
         let (answer, picked) = answer?;
-        Ok(Found::new(
-            answer,
-            picked,
-            loaded,
-            provenance(loaded, &self.options, may_be_report),
-            started,
-        ))
+        let mut about = provenance(loaded, &self.options, may_be_report);
+        // The two sides need not cover all that was read. If they are periods, the title names them.
+        if query.compare.is_some() {
+            about.commonest.clear();
+            about.period.take_if(|_| are_groups_periods(&self.options));
+        }
+        Ok(Found::new(answer, picked, loaded, about, started))
     }
 }

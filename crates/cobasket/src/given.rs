@@ -19,7 +19,7 @@ use crate::{saving, threads};
 const COUNTS: [&str; 4] = ["count", "antecedent_count", "consequent_count", "support"];
 
 /// Rules do not say how many items they were picked from, so chance is judged as for a large chain's.
-const ITEMS_ASSUMED: f64 = 100_000.0;
+const ITEMS_ASSUMED: usize = 100_000;
 
 /// One row, with its items still as labels.
 struct GivenRule {
@@ -163,6 +163,6 @@ fn answer(given: Vec<GivenRule>, measures: Vec<Measure>) -> Result<Answer, Error
     let all = rows.first().map_or(Count(0), |row| row.figures.baseline.baskets);
     let answer =
         Answer::of_rows(Query { rules, measures, ..Query::default() }, &items, groups, rows)?;
-    let tested = Some(ITEMS_ASSUMED.powi(2) / 2.0 * answer.groups.len() as f64);
-    Ok(Answer { baskets: answer.baskets.max(all), tested, ..answer })
+    let items_considered = Some(ITEMS_ASSUMED);
+    Ok(Answer { baskets: answer.baskets.max(all), items_considered, ..answer })
 }

@@ -70,12 +70,16 @@ pub fn group_noun(by: &str) -> String {
     Vec::from_iter(by.split(',').map(noun)).join(" and ")
 }
 
-/// From the first group to the last, if they are stretches of the calendar.
+/// Whether groups are stretches of the calendar.
+pub fn are_groups_periods(options: &LoadOptions) -> bool {
+    let by = options.input.by.as_ref().filter(|by| !by.contains(','));
+    let unit = by.and_then(|it| it.rsplit_once(':')).map(|it| it.1.trim().to_lowercase());
+    unit.is_some_and(|unit| ["year", "quarter", "month", "week", "day"].contains(&&*unit))
+}
+
+/// From the first group to the last, if they are periods.
 fn period_of_groups(loaded: &Loaded, options: &LoadOptions) -> Option<String> {
-    let (_, unit) = options.input.by.as_ref().filter(|by| !by.contains(','))?.rsplit_once(':')?;
-    ["year", "quarter", "month", "week", "day"]
-        .contains(&&*unit.trim().to_lowercase())
-        .then_some(())?;
+    are_groups_periods(options).then_some(())?;
     let mut names = loaded.dataset.groups().into_keys().filter(|name| !name.starts_with('('));
     let first = names.next()?;
     Some(names.next_back().map_or(first.to_owned(), |last| format!("{first} to {last}")))

@@ -44,10 +44,14 @@ pub fn write(
         true => format!("The first {} of {}, {order}", grouped(shown), counted(total, noun)),
         false => format!("{}, {order}", counted(total, noun)),
     };
+    let baskets = match sides {
+        Some(_) => answer.groups.iter().map(|side| side.baskets).sum(),
+        None => answer.baskets,
+    };
     let mut facts = vec![
         ("Findings".to_owned(), findings),
         (capitalised(noun) + "s", format!("{}, for programs", counted(kept, "row"))),
-        ("Baskets".to_owned(), grouped(answer.baskets.0)),
+        ("Baskets".to_owned(), grouped(baskets.0)),
     ];
     facts.extend(describe(answer, provenance, uninteresting_rules(answer, total)?));
     write_method(&mut workbook, &title(answer, provenance), &facts, &terms)?;

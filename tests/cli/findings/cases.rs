@@ -85,7 +85,6 @@ fn what_has_no_meaning_is_refused() {
         ("itemsets t.csv --items size --customer colour --maximal", "--min-customers 0"),
         ("pairs in.txt --catalog c.csv --within shelf", "no column is named \"shelf\""),
         ("pairs in.txt --all --apart", "cannot go with --apart"),
-        ("pairs in.txt -o out.html", "the report is for itemsets and rules"),
         ("compare in.txt", "--by COL"),
         ("compare in.txt --by @file", "needs two groups"),
         ("compare t.csv --layout table --by colour --to green", "groups: blue, red"),

@@ -34,6 +34,8 @@ pub struct Trial {
     /// The places of its items, in order.
     pub items: Box<[u32]>,
     pub hidden: u32,
+    /// The same for baskets that are taken to be one order, and so are no independent evidence.
+    pub order: u64,
 }
 
 pub struct HeldOut {
@@ -121,10 +123,10 @@ fn sample<const PARTS: usize>(
         let contents =
             items.iter().fold(0u64, |sum, &item| sum.wrapping_add(hashes[item as usize]));
         let copy = *copies.entry(contents).and_modify(|copies| *copies += 1).or_insert(0);
-        let is_reorder =
-            among.days.is_none() && items.len() > LONGEST_COMMON && copy < MOST_REORDERS;
         let lot_of = |copy: u32| xxh3_64_with_seed(&contents.to_le_bytes(), copy.into());
-        let lot = lot_of(if is_reorder { 0 } else { copy });
+        let order =
+            lot_of(if items.len() > LONGEST_COMMON && copy < MOST_REORDERS { 0 } else { copy });
+        let lot = if among.days.is_none() { order } else { lot_of(copy) };
         if let Some(part) =
             parts.get_mut((lot as f64 / 2f64.powi(64) / share) as usize).filter(|_| share > 0.0)
         {
@@ -132,7 +134,7 @@ fn sample<const PARTS: usize>(
                 xxh3_64_with_seed(&hashes[**item as usize].to_le_bytes(), lot_of(copy))
             };
             let hidden = *items.iter().min_by_key(item_lot).expect("a basket has items");
-            Vec::push(part, Trial { items: items.into(), hidden });
+            Vec::push(part, Trial { items: items.into(), hidden, order });
         }
     })?;
     Ok(parts)

@@ -1,6 +1,7 @@
 //! Ways to score a rule of one item, and the suggestions that follow. They rank as those of `recommend` do.
 
 use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use cobasket_common::{Error, Stop};
@@ -112,9 +113,16 @@ impl Scorer {
         let share = |count: usize| count as f64 / trials.len() as f64;
         let [own_rate, plain_rate] =
             [&own, &plain].map(|hits| share(hits.iter().filter(|&&it| it).count()));
-        let differing = share(own.iter().zip(&plain).filter(|(a, b)| a != b).count());
-        let variance = (differing - (own_rate - plain_rate).powi(2)) / trials.len() as f64;
-        (own_rate, plain_rate, 1.96 * variance.max(0.0).sqrt())
+        let mut orders: BTreeMap<u64, (i32, i32)> = BTreeMap::new();
+        for ((trial, own), plain) in trials.iter().zip(own).zip(plain) {
+            let (lead, baskets) = orders.entry(trial.order).or_default();
+            (*lead, *baskets) = (*lead + i32::from(own) - i32::from(plain), *baskets + 1);
+        }
+        let squared_error = |(lead, baskets): (i32, i32)| {
+            (f64::from(lead) - f64::from(baskets) * (own_rate - plain_rate)).powi(2)
+        };
+        let spread = orders.into_values().map(squared_error).sum::<f64>().sqrt();
+        (own_rate, plain_rate, 1.96 * spread / trials.len() as f64)
     }
 
     /// The rules of a setting, with the columns of saved rules and their score.

@@ -24,6 +24,9 @@ impl Evaluation {
         );
         let lead = format!("{:+.1} ± {:.1} points", 100.0 * (hit_rate - plain), 100.0 * margin);
         let verdict = match hit_rate - plain {
+            lead_share if lead_share < -margin => format!(
+                "The rules are worse than the best sellers ({lead}). They can offer only items that some rule has."
+            ),
             lead_share if lead_share <= margin => {
                 format!("The rules are not clearly better than the best sellers ({lead}).")
             }

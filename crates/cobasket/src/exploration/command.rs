@@ -32,13 +32,20 @@ impl Exploration {
         if let (Some(column), Some(Ok(period))) =
             (&input.time, question.period.as_deref().map(|it| self.period(it)))
         {
-            match (by_period, period.unit, &period.name) {
-                (true, unit, _) => input.by = Some(format!("{column}:{unit}")),
-                // Beside cells such as 20240301, a year alone would be a number.
-                (_, "year", year) => input
-                    .conditions
-                    .extend([format!("{column}>={year}-01"), format!("{column}<={year}-12")]),
-                (.., name) => input.conditions.push(format!("{column}={name}")),
+            // Beside cells such as 20240301, a year alone would be a number.
+            let spelled = |name: &String| match period.unit {
+                "year" => (1..=4).map(|quarter| format!("{name}-Q{quarter}")).collect(),
+                _ => vec![name.clone()],
+            };
+            let from = question.from_period.iter().filter(|_| by_period);
+            input.conditions.push(
+                match &Vec::from_iter(from.chain([&period.name]).flat_map(spelled))[..] {
+                    [name] => format!("{column}={name}"),
+                    names => format!("{column} in {}", names.join(",")),
+                },
+            );
+            if by_period {
+                input.by = Some(format!("{column}:{}", period.unit));
             }
         }
         if let Some(column) = &self.levels[question.level].column {

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use cobasket_common::{Count, Error, MOST_HELD, Selection, message, printable};
 use cobasket_coordinator::{ItemSpace, Recipe};
-use cobasket_input::{Catalog, NamedPeriod, days_in_words, find_column, periods_of};
+use cobasket_input::{Catalog, NamedPeriod, case_variants, days_in_words, find_column, periods_of};
 use cobasket_output::Provenance;
 use cobasket_patterns::{Pattern, Query};
 use serde::Serialize;
@@ -94,6 +94,16 @@ impl Exploration {
             !loaded.dataset.basket_info.is_plain,
             "only sales can be explored, and no table or degrees\n  try: `cobasket rules` with `-o report.html`",
         )])?;
+        let groups = loaded.dataset.groups();
+        let folded = groups.iter().filter(|_| options.input.fold_case).map(|it| (*it.0, it.1.0));
+        if let Some(alike) = case_variants(folded).first() {
+            let [one, other] = [alike[0], alike[1]].map(printable);
+            return Err(Error::input(message!(
+                "{} and {} are two groups, which `--fold-case` could not tell apart\n  try: one spelling for each",
+                one,
+                other
+            )));
+        }
         let all =
             Vec::from_iter(loaded.catalog.iter().flat_map(Catalog::columns).map(str::to_owned));
         let named = wanted

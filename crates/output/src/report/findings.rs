@@ -16,8 +16,9 @@ const LEAST_RATIO: f64 = 1.25;
 
 pub struct Findings<'a> {
     answer: &'a Answer,
-    /// Minus the logarithm of the greatest p-value of a finding.
+    /// Minus the logarithm of the greatest p-value of a change, or of a finding of two items.
     pub least_evidence: f64,
+    items: usize,
     pub together: TopRows,
     pub instead: TopRows,
     pub changed: TopRows,
@@ -25,12 +26,16 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub fn new(answer: &'a Answer) -> Findings<'a> {
-        let pairs = (answer.vocabulary.items().len() as f64).powi(2) / 2.0;
-        let tests = answer.tested.unwrap_or(pairs * answer.groups.len() as f64);
+        let items = answer.items_considered.unwrap_or(answer.vocabulary.items().len());
+        let tests = match answer.query.compare {
+            Some(_) => answer.compared,
+            None => (items as f64).powi(2) / 2.0 * answer.groups.len() as f64,
+        };
         let [together, instead, changed] = [MOST; 3].map(TopRows::one_per_itemset);
         Findings {
             answer,
             least_evidence: (tests.max(1.0) / ALPHA).ln(),
+            items,
             together,
             instead,
             changed,
@@ -60,7 +65,7 @@ impl<'a> Findings<'a> {
                 // Chernoff's bound on the Poisson tail.
                 let evidence = count * (ratio.ln() - 1.0 + 1.0 / ratio);
                 match ratio {
-                    _ if evidence < self.least_evidence => return,
+                    _ if evidence < self.least_evidence_for(row.items.len()) => return,
                     LEAST_RATIO.. => (&mut self.together, evidence),
                     _ if ratio <= 1.0 / LEAST_RATIO => (&mut self.instead, evidence),
                     _ => return,
@@ -68,6 +73,12 @@ impl<'a> Findings<'a> {
             }
         };
         list.offer((-(row.items.len() as f64), evidence), row);
+    }
+
+    /// Each further item multiplies the itemsets, about triples their rules, and gets half the risk.
+    fn least_evidence_for(&self, length: usize) -> f64 {
+        let growth = |nth: usize| 6.0 * self.items.saturating_sub(nth - 1) as f64 / nth as f64;
+        self.least_evidence + (3..=length).map(|nth| growth(nth).max(1.0).ln()).sum::<f64>()
     }
 
     pub fn lists(&self) -> [&TopRows; 3] {

@@ -73,6 +73,11 @@ pub fn title(answer: &Answer, provenance: &Provenance) -> String {
     match (&provenance.title, side_names(answer, provenance), answer.query.pairs) {
         (Some(title), ..) => title.clone(),
         (_, Some([from, to]), _) => format!("What changed from {from} to {to}"),
+        (.., Some(pairs)) if answer.is_grouped() && !pairs.all => {
+            let how = if pairs.apart { "is bought instead" } else { "sells together" };
+            let group = provenance.group_noun.as_deref().unwrap_or("group");
+            format!("What {how} in one {group} especially")
+        }
         (.., Some(pairs)) if pairs.apart => "What is bought instead".to_owned(),
         _ if are_sales => "What sells together".to_owned(),
         _ => "What goes together".to_owned(),
@@ -123,6 +128,10 @@ pub fn describe(
             "Test",
             format!("an adjusted lift of {ratio}, with a 5% risk that even one pair has no link"),
         );
+        if answer.is_grouped() {
+            facts
+                .add("Kept", "only links that are special to their group, and none that all share");
+        }
     }
     facts.add_shape(&answer.query);
     for bound in &answer.query.bounds {

@@ -21,6 +21,7 @@ pub struct Heading {
     text: String,
     width: usize,
     format: Format,
+    is_number: bool,
 }
 
 impl Heading {
@@ -33,25 +34,32 @@ impl Heading {
 
     pub fn number(text: &str, form: Form) -> Heading {
         let (pattern, width) = match form {
-            Form::Whole => ("#,##0", 11),
-            Form::Estimate => ("[<1]0.00;#,##0.0", 11),
-            Form::Count | Form::Ratio => ("#,##0.00", 11),
-            Form::Money => ("#,##0.00", 14),
-            Form::Share => ("[=0]0.0%;[<0.01]0.000%;0.0%", 10),
-            Form::Change => ("+0.0%;-0.0%;0.0%", 10),
-            Form::Small => ("[<0.001]0.0E+00;0.000", 10),
+            Form::Whole => ("#,##0", 14),
+            Form::Estimate => ("[<1]0.00;#,##0.0", 14),
+            Form::Count | Form::Ratio => ("#,##0.00", 14),
+            Form::Money => ("#,##0.00", 17),
+            Form::Share => ("[=0]0.0%;[<0.01]0.000%;0.0%", 12),
+            Form::Change => ("+0.0%;-0.0%;0.0%", 12),
+            Form::Small => ("[<0.001]0.0E+00;0.000", 12),
         };
-        Heading::new(
-            text,
-            width,
-            Format::new().set_num_format(pattern).set_align(FormatAlign::Right),
-        )
+        let format = flush_right(Format::new().set_num_format(pattern));
+        Heading { is_number: true, ..Heading::new(text, width, format) }
     }
 
     fn new(text: &str, width: usize, format: Format) -> Heading {
         let width = width.max(text.chars().count().min(WIDEST) + BUTTON);
-        Heading { text: text.to_owned(), width, format: format.set_align(FormatAlign::Top) }
+        Heading {
+            text: text.to_owned(),
+            width,
+            format: format.set_align(FormatAlign::Top),
+            is_number: false,
+        }
     }
+}
+
+/// Numbers and their headings end at one edge, short of the filter's button.
+fn flush_right(format: Format) -> Format {
+    format.set_align(FormatAlign::Right).set_indent(2)
 }
 
 /// It goes to disk as it is written.
@@ -71,8 +79,9 @@ impl<'w> Sheet<'w> {
         sheet.set_name(name)?.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
         sheet.set_landscape().set_print_fit_to_pages(1, 0);
         let header = Format::new().set_bold().set_background_color(0xE2F0F1);
-        for (column, Heading { text, width, format }) in (0..).zip(&headings) {
+        for (column, Heading { text, width, format, is_number }) in (0..).zip(&headings) {
             sheet.set_column_width(column, *width as f64)?.set_column_format(column, format)?;
+            let header = if *is_number { flush_right(header.clone()) } else { header.clone() };
             sheet.write_string_with_format(0, column, text, &header)?;
         }
         Ok(Sheet { sheet, columns: headings.len() as u16, rows: 0 })

@@ -79,9 +79,10 @@ pub struct Answer {
     pub too_personal: u64,
     /// For listed results, the rules that the least interest left out.
     pub uninteresting: u64,
-    /// How many results chance could have picked from, unless those are the pairs of the vocabulary. For a
-    /// comparison, it is the rules that reach the minimum count in each group, added up.
-    pub tested: Option<f64>,
+    /// For a comparison, the rules that reach the minimum count in each group, added up.
+    pub compared: f64,
+    /// The items that results were picked from, if the vocabulary has only some of them.
+    pub items_considered: Option<usize>,
 }
 
 /// The itemsets of some baskets that were mined together.

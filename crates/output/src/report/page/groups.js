@@ -18,7 +18,7 @@ function comparison(result) {
 function groupCard(group) {
   const found = counted(group.results, noun);
   const click = () => listOnly({ group: report.groups.indexOf(group) });
-  const nothing = group.results > 0 ? "Nothing holds more often here than in the chain." : "Nothing reaches the thresholds here.";
+  const nothing = group.results > 0 ? "Nothing holds more often here than in the chain." : noun === "pair" ? "No link is special here." : "Nothing reaches the thresholds here.";
   return html("article", {},
     html("h3", {}, titleOf(group)),
     html("span", { class: "detail" }, `${counted(group.baskets, "basket")} · `, group.results > 0 ? html("button", { click }, found) : found),
