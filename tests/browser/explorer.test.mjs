@@ -38,10 +38,10 @@ describe("the explorer", () => {
   const folder = mkdtempSync(join(tmpdir(), "cobasket-explorer-"));
   let browser, explorer;
 
-  async function open(words, screen) {
+  async function open(words, screen, heading = "What goes together") {
     explorer = await startExplorer(words.split(" "), folder);
     await browser.open(explorer.url, screen);
-    await answered(browser, "What goes together");
+    await answered(browser, heading);
   }
 
   /** Does something that asks a new question, and waits for its answer. */
@@ -120,16 +120,28 @@ describe("the explorer", () => {
     await open(TILL.words, { width: 375, height: 700 });
     await browser.press("ArrowDown");
     await browser.until(() => document.querySelector("#offer-1"));
-    const second = (await browser.texts("#offers bdi"))[1];
+    const third = (await browser.texts("#offers bdi"))[2];
+    await browser.press("ArrowDown");
     await browser.press("ArrowDown");
     await browser.press("Enter");
-    await answered(browser, `Bought with ${second}`);
+    await answered(browser, `Bought with ${third}`);
     for (let left = 30; !(await browser.run(() => document.activeElement.matches("tbody .item"))); await browser.press("Tab")) assert.ok(left-- > 0);
     const next = await browser.run(() => document.activeElement.textContent);
     await browser.press("Enter");
     await answered(browser, `Bought with ${next}`);
     assert.equal(await browser.run(() => document.activeElement.tagName), "H2");
     assert.equal(await browser.run(() => document.documentElement.scrollWidth - innerWidth), 0);
+  });
+
+  it("opens on the best sellers of over a million baskets, and says why a list was not saved", async () => {
+    writeFileSync(join(folder, "many.dat"), "1 2\n3 4\n1 2\n".repeat(333_334));
+    await open("many.dat", undefined, "Best sellers");
+    assert.deepEqual(await browser.texts("#start .item"), ["1", "2", "3", "4"]);
+    await browser.click("#start .more");
+    await answered(browser, "What goes together");
+    await browser.run(() => void (window.fetch = async () => new Response("the answer is too large", { status: 422 })));
+    await browser.click("#together .save button");
+    await browser.until(() => document.querySelector("#status").textContent === "The answer is too large");
   });
 
   it("shows markup and formulas as text", async () => {
