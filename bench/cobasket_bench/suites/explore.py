@@ -30,6 +30,10 @@ AT_ONCE = 20
 OVERVIEW = "All products"
 
 
+class RefusedError(Exception):
+    """The answer would be too large, or take too long."""
+
+
 def explore(setting: Setting) -> Findings:
     parts = []
     for name, words, stores in _sales(setting):
@@ -84,6 +88,8 @@ def _send(url: str, path: str, parameters: Question) -> http.client.HTTPConnecti
 def _get(url: str, path: str, parameters: Question) -> bytes:
     with closing(_send(url, path, parameters)) as connection:
         response = connection.getresponse()
+        if response.status == http.HTTPStatus.UNPROCESSABLE_ENTITY:
+            raise RefusedError
         if response.status != http.HTTPStatus.OK:
             raise RuntimeError(f"{parameters}: {response.read().decode()}")
         return response.read()
@@ -124,7 +130,11 @@ def _times(url: str, kinds: dict[str, Callable[[], Question]]) -> list[list[str]
 
     lines = []
     for name, ask in kinds.items():
-        first, *rest = (timed(ask) for _ in range(3 if name == OVERVIEW else 12))
+        try:
+            first, *rest = (timed(ask) for _ in range(3 if name == OVERVIEW else 12))
+        except RefusedError:
+            lines.append([name, "refused", "", ""])
+            continue
         lines.append([name, *(f"{it:,.0f}" for it in (first, statistics.median(rest), max(rest)))])
     return lines
 
