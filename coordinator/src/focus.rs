@@ -86,6 +86,7 @@ impl Dataset {
                 let mut rows = Vec::new();
                 for (done, &item) in focus.iter().enumerate() {
                     let mut own = Focus::new(self, query, &[item], backdrop)?.pairs(pairs)?;
+                    // A pair of two chosen items was listed under the earlier one.
                     own.retain(|row| {
                         row.items.iter().all(|it| !focus[..done].contains(&it.index()))
                     });

@@ -7,6 +7,7 @@ use std::process::Child;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::report::data_of;
 use crate::support::workers::{self, Worker};
 use crate::support::{Folder, Run, cobasket};
 
@@ -125,11 +126,8 @@ fn check_against_commands(options: &str, seeds: std::ops::Range<u64>) -> [usize;
             let saved = explorer
                 .get("save", &json!({"question": question, "list": list["list"], "format": "csv"}));
             assert_eq!(saved, (200, run_command(&folder, command)), "{question}\n{command}");
-            let page = run_command(&folder, &format!("{command} --format html"));
-            let data =
-                page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
-            let data: Value = serde_json::from_str(data).unwrap();
             if command.contains("--antecedent-from") {
+                let data = data_of(&run_command(&folder, &format!("{command} --format html")));
                 assert_eq!(list["data"]["sure_p"], data["sure_p"], "{command}");
             }
             let rows = saved.1.lines().count() - 1;

@@ -38,7 +38,7 @@ fn page(folder: &Folder, args: &str) -> String {
     folder.run(&format!("{args} --format html")).ok()
 }
 
-fn data_of(page: &str) -> Value {
+pub fn data_of(page: &str) -> Value {
     let (_, rest) = page.split_once(r#"<script type="application/json" id="data">"#).unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
 }

@@ -18,7 +18,7 @@ use crate::{saving, threads};
 
 const COUNTS: [&str; 4] = ["count", "antecedent_count", "consequent_count", "support"];
 
-/// Rules do not say how many items they were picked from, so chance is judged as for a large chain's.
+/// Given rules do not say how many items were mined, so findings are tested as if it were this many.
 const ITEMS_ASSUMED: usize = 100_000;
 
 /// One row, with its items still as labels.

@@ -35,7 +35,7 @@ pub struct Trial {
     pub items: Box<[u32]>,
     pub hidden: u32,
     /// The same for baskets that are taken to be one order, and so are no independent evidence.
-    pub order: u64,
+    pub purchase: u64,
 }
 
 pub struct HeldOut {
@@ -124,17 +124,17 @@ fn sample<const PARTS: usize>(
             items.iter().fold(0u64, |sum, &item| sum.wrapping_add(hashes[item as usize]));
         let copy = *copies.entry(contents).and_modify(|copies| *copies += 1).or_insert(0);
         let lot_of = |copy: u32| xxh3_64_with_seed(&contents.to_le_bytes(), copy.into());
-        let order =
-            lot_of(if items.len() > LONGEST_COMMON && copy < MOST_REORDERS { 0 } else { copy });
-        let lot = if among.days.is_none() { order } else { lot_of(copy) };
+        let own_lot = lot_of(copy);
+        let is_reorder = items.len() > LONGEST_COMMON && copy < MOST_REORDERS;
+        let purchase = if is_reorder { lot_of(0) } else { own_lot };
+        let lot = if among.days.is_none() { purchase } else { own_lot };
         if let Some(part) =
             parts.get_mut((lot as f64 / 2f64.powi(64) / share) as usize).filter(|_| share > 0.0)
         {
-            let item_lot = |item: &&u32| {
-                xxh3_64_with_seed(&hashes[**item as usize].to_le_bytes(), lot_of(copy))
-            };
+            let item_lot =
+                |item: &&u32| xxh3_64_with_seed(&hashes[**item as usize].to_le_bytes(), own_lot);
             let hidden = *items.iter().min_by_key(item_lot).expect("a basket has items");
-            Vec::push(part, Trial { items: items.into(), hidden, order });
+            Vec::push(part, Trial { items: items.into(), hidden, purchase });
         }
     })?;
     Ok(parts)

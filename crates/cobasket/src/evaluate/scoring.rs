@@ -113,15 +113,15 @@ impl Scorer {
         let share = |count: usize| count as f64 / trials.len() as f64;
         let [own_rate, plain_rate] =
             [&own, &plain].map(|hits| share(hits.iter().filter(|&&it| it).count()));
-        let mut orders: BTreeMap<u64, (i32, i32)> = BTreeMap::new();
+        let mut purchases: BTreeMap<u64, (i32, i32)> = BTreeMap::new();
         for ((trial, own), plain) in trials.iter().zip(own).zip(plain) {
-            let (lead, baskets) = orders.entry(trial.order).or_default();
+            let (lead, baskets) = purchases.entry(trial.purchase).or_default();
             (*lead, *baskets) = (*lead + i32::from(own) - i32::from(plain), *baskets + 1);
         }
         let squared_error = |(lead, baskets): (i32, i32)| {
             (f64::from(lead) - f64::from(baskets) * (own_rate - plain_rate)).powi(2)
         };
-        let spread = orders.into_values().map(squared_error).sum::<f64>().sqrt();
+        let spread = purchases.into_values().map(squared_error).sum::<f64>().sqrt();
         (own_rate, plain_rate, 1.96 * spread / trials.len() as f64)
     }
 

@@ -73,7 +73,8 @@ impl Exploration {
     }
 }
 
-/// Whether a condition with this value passes no other value of which the same is true.
+/// Whether it is a plain word or a plain integer. Beside any other group, such as `07` beside `7`, a
+/// condition needs quotes to tell them apart.
 fn can_be_bare(value: &str) -> bool {
     value.chars().all(char::is_alphabetic) && value.to_lowercase().parse::<bool>().is_err()
         || value.parse::<u64>().is_ok_and(|it| it.to_string() == value)

@@ -32,7 +32,7 @@ pub struct Exploration {
     data: Data,
     periods: Vec<NamedPeriod>,
     levels: Vec<Level>,
-    /// What the other levels leave out.
+    /// `--exclude` for the rolled-up levels, at which products go by their ids alone.
     excluded: Vec<Pattern>,
     /// The level whose items the dataset has.
     current: usize,

@@ -30,12 +30,12 @@ async function request(path, parameters, signal) {
 function newestOnly(path) {
   let last;
   const cancel = () => last?.abort();
-  function ask(parameters) {
+  function send(parameters) {
     cancel();
     const { signal } = (last = new AbortController());
     return request(path, parameters, signal).then((response) => response.json()).finally(() => signal.aborted && new Promise(() => {}));
   }
-  return Object.assign(ask, { cancel });
+  return Object.assign(send, { cancel });
 }
 
 const say = (text) => (byId("status").textContent = capitalised(text));
